@@ -64,6 +64,13 @@ def checked_output(named: str | Path, home: Path | None) -> Path:
     return path
 
 
+def checked_folder(named: str | Path, home: Path) -> Path:
+    """Return a folder that the user named for many files, which would litter the home."""
+    if is_same_file(real_path(named), home):
+        raise UsageError(f"{named} is brainmail's home, for its own files. Choose another folder.")
+    return checked_output(named, home)
+
+
 def is_same_file(one: Path, other: Path) -> bool:
     """Tell whether two paths are one file, which links, mounts and a Mac's case can hide."""
     try:

@@ -187,3 +187,8 @@ def test_a_drive_without_modes_works_and_is_not_asked_for_each_file(
         brain.add(text)
         assert sync(brain, folder).sent == 1
     assert asked == (["entries", "blobs", "inbox"] * 2 if refuses else ["entries"])
+
+
+@pytest.mark.parametrize("writer", [["--format", "markdown", "-o"], ["--blobs"]])
+def test_no_export_is_strewn_over_the_home(home, brain, writer):
+    assert "brainmail's home" in home.run("export", *writer, home.path, status=2).stderr

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from brainmail.actions.opening import open_to_read, refresh_items
 from brainmail.atomic import make_folder, write_output
 from brainmail.errors import UsageError
-from brainmail.home import checked_output
+from brainmail.home import checked_folder, checked_output
 from brainmail.progress import Progress, silent
 from brainmail.text.wording import count_of
 
@@ -91,8 +91,9 @@ def export(
     It takes a home and not an open one, since it must work on a disk that is full or read-only.
     """
     chosen = FORMATS[format]
-    target = checked_output(output, home) if isinstance(output, Path) else output
-    blob_folder = checked_output(blobs, home) if blobs else None
+    checked = checked_output if isinstance(chosen, FileFormat) else checked_folder
+    target = checked(output, home) if isinstance(output, Path) else output
+    blob_folder = checked_folder(blobs, home) if blobs else None
     catch_up = refresh_items if chosen.needs_items else None
     summary = None
     with open_to_read(home, remark, catch_up, progress) as brain:

@@ -18,6 +18,7 @@ from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.privacy.unopened import why_unopened
 from brainmail.progress import Progress
+from brainmail.sources.rereading import free_links
 from brainmail.text.url_shapes import is_short_link, speaks_of, url_key
 from brainmail.text.wording import count_of
 from brainmail.timeline import kinds
@@ -33,8 +34,14 @@ class _Ask(NamedTuple):
     opens: bool = False  # even a link that could act or be used up
 
 
-def retry_one(library: Library, item: Item) -> Result:
+def retry_one(brain: Brain, item: Item) -> Result:
     """Have an item read anew, and say what will come of that."""
+    library, root = brain.library, brain.timeline[item.id]
+    if links := free_links(brain.timeline, brain.config.me, brain.workers, root):
+        if len(links) > 1:
+            return Result(f"Each of its {len(links):,} links is now an item.")
+        _append(library, [_Ask(kinds.DOWNLOAD_AGENT, links[0].id, opens=True)])
+        return Result("Trying again: {item}", '1 item due again. "brainmail process" opens it now.')
     if not retry(library, item):
         return Result("That item has no link or text to read again.")
     if item.reason == UNOPENED:

@@ -25,6 +25,7 @@ Face = Literal["cli", "web", "mcp"]
 class Call:
     """One use of an action. For mail and MCP, `library` is the public view."""
 
+    brain: "Brain"
     library: "Library"
     found: Item | None = None
     words: Sequence[str] = ()  # the argument as typed: a shell's words, a field, a line's rest
@@ -67,7 +68,7 @@ class Action:
 def _retry(call: Call) -> Result:
     from brainmail.actions import rerun  # which is slow to import
 
-    return rerun.retry_one(call.library, call.item) if call.found else rerun.retry_all(call.library)
+    return rerun.retry_one(call.brain, call.item) if call.found else rerun.retry_all(call.library)
 
 
 def _note(call: Call) -> Result:
@@ -224,7 +225,7 @@ def perform(
     """Do an action, and return its result with the item called `name`, or by its title now."""
     library = brain.library.public if public else brain.library
     item = library.find(id, deleted=action.takes_deleted) if id else None
-    result = action.run(Call(library, item, words, undo, options or {}))
+    result = action.run(Call(brain, library, item, words, undo, options or {}))
     if not item:
         return result
     return result.naming(name or (library.get(item.id, deleted=True) or item).title)
@@ -245,7 +246,7 @@ def perform_all(
     if not items:
         raise UsageError("Name at least one item.")
     with as_one_correction(brain.timeline):
-        results = [action.run(Call(library, i, words, undo)).naming(i.title) for i in items]
+        results = [action.run(Call(brain, library, i, words, undo)).naming(i.title) for i in items]
     if len(results) == 1:
         return results[0]
     each = "\n".join(result.brief or result.sentence for result in results)

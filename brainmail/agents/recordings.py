@@ -10,7 +10,7 @@ from brainmail.agents.pages import page_draft
 from brainmail.clock import in_zone
 from brainmail.config import Config
 from brainmail.library.history import is_named_after
-from brainmail.media import speech
+from brainmail.media import ocr, speech
 from brainmail.media.transcripts import in_paragraphs, with_timestamps
 from brainmail.media.types import is_playable, item_kind
 from brainmail.media.values import ReadError
@@ -29,6 +29,7 @@ _SHORT_BYTES = 3_000_000
 _SECONDS_WITHOUT_PROGRESS = 1800  # which also lets a model be downloaded
 _WORKER_BYTES = 8 * 10**9  # a worker that holds half of this is replaced, and loads its model anew
 _TAG_CHARACTERS = 200
+_READ_PIXELS = 1600
 
 
 def missing_speech_extra() -> str:
@@ -162,7 +163,7 @@ def _notices(facts: "Metadata", heard: speech.Transcript) -> Iterator[str]:
 
 
 class VideoThumbnailAgent:
-    """Takes the middle frame of a video."""
+    """Takes the middle frame of a video, and reads it, since a digest must show no secret."""
 
     name = kinds.VIDEO_THUMBNAIL_AGENT
     version = "1.0.0"
@@ -176,9 +177,12 @@ class VideoThumbnailAgent:
         from brainmail.media.pictures import THUMBNAIL_PIXELS
         from brainmail.media.recordings import frames_of
 
+        data = context.blob(entry.blobs[0])
         try:
-            frames = context.compute(frames_of, context.blob(entry.blobs[0]), 1, THUMBNAIL_PIXELS)
+            frames = context.compute(frames_of, data, 1, THUMBNAIL_PIXELS)
+            large = context.compute(frames_of, data, 1, _READ_PIXELS) if ocr.is_installed() else []
         except ReadError as error:
             raise Failure(error.reason, str(error)) from None
+        read = {"shows": ocr.read_text(large[0][1], context.compute)} if large else {}
         for _, jpeg in frames:
-            yield Draft(kinds.THUMBNAIL, {"media_type": "image/jpeg"}, blobs=[jpeg])
+            yield Draft(kinds.THUMBNAIL, {"media_type": "image/jpeg", **read}, blobs=[jpeg])

@@ -14,7 +14,7 @@ from brainmail.conversation.commands import CommandRunner
 from brainmail.conversation.requests import request_in
 from brainmail.conversation.thread import AnswerMail, Thread, content_of
 from brainmail.errors import BrainmailError
-from brainmail.library.sent_mail import AUTHOR, SentMail
+from brainmail.library.sent_mail import AUTHOR, SentMail, ids_in_subject
 from brainmail.mail import marks, quotes
 from brainmail.mail.replies.commands import parse_commands
 from brainmail.outgoing.machines import Machines, machine_id, shortened
@@ -145,6 +145,7 @@ class Conversation:
             "turn": thread.length + 1,
             "paragraphs": response.paragraphs,
             "items": [{"number": number, "id": id} for number, id in thread.numbers.items()],
+            "in_subject": ids_in_subject(thread.mail) if thread.mail else [],
             "shown": response.shown,
             "answers": [*thread.answers, *filter(None, [response.answer])],
             "about": [*dict.fromkeys(response.about)],

@@ -112,8 +112,11 @@ class Landing:
             return False
         is_elsewhere = not same_site(self.saved, self.final)
         says_so = is_elsewhere and is_portal_address(self.final)
+        is_hotspot = bool(_HOTSPOT.search(self.title))
         is_label = len(self.title.split()) < 3  # "Airport WiFi", where a post has "My wifi woes"
-        return says_so or (bool(_HOTSPOT.search(self.title)) and (is_label or self.offers_network))
+        # An address with words of its own says what should have come, and this is not it.
+        is_misplaced = self.offers_network and (is_hotspot or self._own_words)
+        return says_so or is_misplaced or (is_hotspot and is_label)
 
     def keys(self) -> set[str]:
         """Return keys that another link's landing shares only if it is the same content."""

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from brainmail.hashing import stable_id
 from brainmail.library.history import PARTS
-from brainmail.library.sent_mail import numbered_ids, sent_id
+from brainmail.library.sent_mail import ids_in_subject, numbered_ids, sent_id
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import TOMBSTONE, Entry, new_entry
 from brainmail.timeline.store import Timeline
@@ -30,7 +30,7 @@ def with_mentions(timeline: Timeline, erased: Iterable[Entry]) -> list[Entry]:
             entry.parent for entry in gone.values() if entry.kind in _FOLLOW_UPS and entry.parent
         }
         more = {id for id in more if all(c.kind not in PARTS for c in timeline.children(id))}
-        more.update(r.id for r in replies if names_erased(timeline, r.texts("tokens"), gone))
+        more.update(r.id for r in replies if subject_names(timeline, r.texts("tokens"), gone))
         more.update(mail.id for mail in answers if any(id in gone for id in mail.texts("made")))
         if not (found := [e for e in timeline.with_descendants(more) if e.id not in gone]):
             return list(gone.values())
@@ -63,10 +63,18 @@ def follows_erased(timeline: Timeline, message_ids: Collection[str]) -> bool:
     return not forgotten.isdisjoint(map(mail_key, message_ids))
 
 
-def names_erased(timeline: Timeline, tokens: Iterable[str], gone: Collection[str] = ()) -> bool:
-    """Return whether a mail with one of these tokens, or an item in it, is erased or `gone`."""
-    for mail in filter(None, (timeline.get(sent_id(token)) for token in tokens)):
-        named = filter(None, map(timeline.get, numbered_ids(mail).values()))
-        if any(entry.erased or entry.id in gone for entry in (mail, *named)):
-            return True
-    return False
+def lists_erased(timeline: Timeline, tokens: Iterable[str]) -> bool:
+    """Return whether a mail with one of these tokens, or an item in it, is erased."""
+    mails = _mails(timeline, tokens)
+    ids = (id for mail in mails for id in (mail.id, *numbered_ids(mail).values()))
+    return any(entry.erased for entry in timeline.get_many(ids).values())
+
+
+def subject_names(timeline: Timeline, tokens: Iterable[str], gone: Collection[str] = ()) -> bool:
+    """Return whether a mail with one of these tokens has in its subject what is erased."""
+    ids = (id for mail in _mails(timeline, tokens) for id in (mail.id, *ids_in_subject(mail)))
+    return any(entry.erased or entry.id in gone for entry in timeline.get_many(ids).values())
+
+
+def _mails(timeline: Timeline, tokens: Iterable[str]) -> Iterable[Entry]:
+    return timeline.get_many(map(sent_id, tokens)).values()

@@ -71,6 +71,8 @@ class Secrecy:
                 return True
         if self._is_labelled_secret(history, own):
             return True
+        if any(secrets_in(frame.text("shows")) for frame in history.of_kind(kinds.THUMBNAIL)):
+            return True
         seen = self.description
         if seen and secrets_in(f"{seen.text('title')}\n{seen.text('description')}"):
             return True

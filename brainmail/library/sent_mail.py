@@ -82,6 +82,13 @@ def numbered_ids(mail: Entry) -> dict[int, str]:
     return {line["number"]: line["id"] for line in mail.content.get("items", ())}
 
 
+def ids_in_subject(mail: Entry) -> list[str]:
+    """Return the items that a mail's subject may name: all of them, if its record does not say."""
+    return (
+        mail.texts("in_subject") if "in_subject" in mail.content else [*numbered_ids(mail).values()]
+    )
+
+
 def was_delivered(timeline: Timeline, mail: Entry) -> bool:
     return any(child.kind == kinds.DELIVERED for child in timeline.children(mail.id))
 

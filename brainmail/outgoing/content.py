@@ -62,6 +62,11 @@ class MailContent:
         lines = ((section, line) for section in self.sections for line in section.lines)
         return [line.item for section, line in lines if line.is_new or not section.resurfaced]
 
+    def items_in_subject(self) -> list[Item]:
+        subject = self.subject.casefold()
+        public = (line.item for line in self.lines() if not line.item.private)
+        return [item for item in public if any(name in subject for name in _names(item))]
+
     @property
     def name(self) -> str:
         names = {"day": "digest", "week": "weekly review", "month": "monthly review"}
@@ -70,6 +75,11 @@ class MailContent:
     @property
     def is_empty(self) -> bool:
         return not self.sections
+
+
+def _names(item: Item) -> list[str]:
+    """Return what a subject may call an item. A title is cut short there."""
+    return [name.casefold() for name in (item.title[:12], item.site, *item.topics) if name]
 
 
 def numbered(sections: Sequence[MailSection]) -> list[MailSection]:

@@ -50,6 +50,7 @@ class Outbox:
             "period": content.period,
             "day": content.day.isoformat(),
             "items": items,
+            "in_subject": [item.id for item in content.items_in_subject()],
             "saves": list(content.settles),
             **more,
         }

@@ -296,9 +296,10 @@ class Renderer:
     def _is_cleared(self, thumbnail: str) -> bool:
         """Whether OCR, if installed, has read the picture. Until then it may show a secret."""
         made = self.timeline.get_many(self.timeline.holders(thumbnail)).values()
-        pictures = [e.parent for e in made if e.parent and e.agent == kinds.THUMBNAIL_AGENT]
+        pictures = [e.parent for e in made if e.parent and e.kind == kinds.THUMBNAIL]
         outcomes = (child for id in pictures for child in self.timeline.children(id))
         is_read = any(e.agent == kinds.OCR_AGENT and e.kind != kinds.FAILURE for e in outcomes)
+        is_read = is_read or any("shows" in frame.content for frame in made)
         return is_read or not (pictures and ocr.is_installed())
 
     def _picture(self, blob: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from brainmail.hashing import stable_id
 from brainmail.library.backlog import ensure_cutoff
 from brainmail.library.history import is_backlog_note
-from brainmail.library.mentions import follows_erased, names_erased
+from brainmail.library.mentions import follows_erased, lists_erased, subject_names
 from brainmail.mail.marks import tokens_in_text
 from brainmail.mail.values import Attachment, Link, Note, Parsed, Reply, Skipped, Unreadable
 from brainmail.media.types import item_kind
@@ -222,7 +222,7 @@ class Intake:
 
     def _without_erased(self, note: Note) -> Note:
         """A reply repeats the subject and quotes the rest. A forward saves it anew, on purpose."""
-        quotes_erased = names_erased(self._timeline, tokens_in_text(note.aside))
+        quotes_erased = lists_erased(self._timeline, tokens_in_text(note.aside))
         if quotes_erased or (not note.article and follows_erased(self._timeline, note.thread)):
             return replace(note, subject="", aside="", raw=None)
         return note
@@ -261,7 +261,7 @@ class Intake:
         content = {
             "content": reply.text,
             # It repeats the subject of brainmail's mail, which may name a forgotten item.
-            "subject": "" if names_erased(self._timeline, reply.tokens) else reply.subject,
+            "subject": "" if subject_names(self._timeline, reply.tokens) else reply.subject,
             "message_id": reply.message_id,
             "tokens": reply.tokens,
             "evidence": reply.evidence,

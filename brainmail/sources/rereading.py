@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from brainmail.config import Me
 from brainmail.hashing import stable_id
-from brainmail.mail.values import Mail, Note, Parsed
+from brainmail.library.history import CORRECTIONS, as_it_stands
+from brainmail.mail.values import Link, Mail, Note, Parsed
+from brainmail.privacy.unopened import why_unopened
 from brainmail.progress import Progress, silent
 from brainmail.sources.intake import READER, entries_of, text_fields
 from brainmail.sources.source import in_batches, parse_in_worker, with_senders
@@ -18,6 +20,7 @@ _POSITION = f"reread:{READER}"
 _BATCH_MAILS = 100
 _BATCH_BYTES = 8_000_000
 _SHOWN = ("subject", "words", "remarks", "article", "aside", "notices")
+_HOLDS_LINKS = "holds_links"
 _END_PUNCTUATION = ".,;:!?'"
 
 
@@ -76,7 +79,18 @@ def _is_outdated(entry: Entry, timeline: Timeline) -> bool:
     return bool(was_read) and not is_current and _revision_id(entry) not in timeline
 
 
-def _revise(timeline: Timeline, stored: Entry, note: Note) -> None:
+def free_links(timeline: Timeline, me: Me, workers: Workers, stored: Entry) -> list[Entry]:
+    """Make items of the links that stayed within an old note, and return them."""
+    if not as_it_stands(stored, timeline.children(stored.id)).content.get(_HOLDS_LINKS):
+        return []
+    (note,) = _read_again([(stored, _raw_mail(timeline, stored))], me, workers)
+    if isinstance(note, Note):
+        with timeline.transaction():
+            _revise(timeline, stored, note, frees_links=True)
+    return [child for child in timeline.children(stored.id) if child.kind == kinds.LINK]
+
+
+def _revise(timeline: Timeline, stored: Entry, note: Note, *, frees_links: bool = False) -> None:
     if timeline[stored.id].content != stored.content:  # forgotten meanwhile
         return
     known = [child for child in timeline.children(stored.id) if child.kind == kinds.LINK]
@@ -87,25 +101,38 @@ def _revise(timeline: Timeline, stored: Entry, note: Note) -> None:
     note = replace(note, links=tuple(replace(a, written=b or a.written) for a, b in found))
     was_item = not known and bool(stored.text("article") or not stored.content.get("attachments"))
     shown = f"{stored.text('subject')} {stored.text('words')}"
-    if was_item and new and all(link.written in shown for link in new):
-        # Its links were never out of view, so it stays the one item that it was.
-        note, new = replace(note, subject=stored.text("subject"), words=note.text, links=()), []
+    holds_links = was_item and new and not frees_links and all(n.written in shown for n in new)
+    if holds_links:
+        # Its links were never out of view, so it stays the one item that it was, until `retry`.
+        note = replace(note, notices=(*note.notices, _on_unopened(new, stored)), links=())
+        note, new = replace(note, subject=stored.text("subject"), words=note.text), []
     if not stored.text("raw"):
         # Its text has been through a reader once, and a second pass would alter what was right.
-        if not (new or (known and stored.text("article"))):
+        if not (new or holds_links or (known and stored.text("article"))):
             return
         note = replace(note, subject=stored.text("subject"))
     fields = text_fields(note) | {
         "links": len(known) + len(new),
         "attachments": stored.content.get("attachments", 0),
         "stands": was_item and bool(new or stored.content.get("attachments")),
+        _HOLDS_LINKS: bool(holds_links),
     }
+    if frees_links:  # it gives way to them, unless the user's marks hang from it
+        fields["stands"] = any(child.kind in CORRECTIONS for child in timeline.children(stored.id))
     if new or any((fields[name] or None) != (stored.content.get(name) or None) for name in _SHOWN):
-        id = _revision_id(stored)
+        id = stable_id(_HOLDS_LINKS, stored.id) if frees_links else _revision_id(stored)
         timeline.insert(new_entry(kinds.REVISION, fields, [stored], author=_AUTHOR, id=id))
         parts = Note(stored.id, note.saved_at, "", links=tuple(new))
         for entry, _ in entries_of(parts, ""):
             timeline.insert(entry)  # the note itself is there already
+
+
+def _on_unopened(links: list[Link], note: Entry) -> str:
+    retry = f'"brainmail retry {note.id[:8]}"'
+    if len(links) > 1:
+        return f"Its links were not opened. {retry} makes an item of each."
+    why = why_unopened(links[0].url)
+    return f"Its link was not opened{f', because it could {why}' if why else ''}. {retry} opens it."
 
 
 def _recover(timeline: Timeline, unreadable: Entry, note: Note) -> None:

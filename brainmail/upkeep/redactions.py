@@ -152,7 +152,7 @@ class Redactor:
         return [*telling, *filter(has_secret, lines), *filter(_stands_alone, secrets)]
 
     def is_quoted_in(self, entry: Entry) -> bool:
-        return self._telling.are_in("\n".join(_strings(entry.content)))
+        return self._holds_quote("\n".join(_strings(entry.content)))
 
     def quoting_notes(self) -> list[Entry]:
         return list(filter(self._quotes, self._others))

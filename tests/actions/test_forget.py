@@ -17,7 +17,7 @@ from brainmail.errors import BrainmailError
 from brainmail.exports.jsonl import entry_lines, write_blobs
 from brainmail.library.saves import due_saves
 from brainmail.sources.folder import inbox
-from brainmail.timeline import database
+from brainmail.timeline import database, kinds
 from brainmail.upkeep.merging import sync
 from tests.mail.messages import ARTICLE
 from tests.support.articles import SOURDOUGH, TIDES, note_mail, page, receive
@@ -173,6 +173,38 @@ def test_a_reply_that_repeats_the_subject_goes_and_its_command_stands(laptop, sm
     assert not holders(laptop.home)
     assert Conversation(laptop).answer_all() == 0
     assert "sailing" in laptop.items()[0].topics
+
+
+@pytest.mark.parametrize("forgotten", ["bank PIN 7391", "Ring Ottoline about the zither"])
+def test_replies_on_other_items_stay_if_the_subject_did_not_name_it(laptop, smtp, web, forgotten):
+    for title in (TIDES, "How bees count"):
+        receive(laptop, note_mail(f"{web.serve(f'/{len(title)}', page(title))} for {len(title)}"))
+    receive(laptop, note_mail(forgotten))
+    laptop.process()
+    laptop.digest_sender.send_due()
+    for words in ("star 1", "what did I save about tides?"):
+        receive(laptop, reply_to(smtp.messages[-1], words))
+        Conversation(laptop).answer_all()
+    receive(laptop, reply_to(smtp.messages[0], f"star 2\n\n{forgotten}"))
+    forget_saying(laptop, forgotten)
+
+    kept = [reply.text() for reply in laptop.timeline.entries(kinds.REPLY) if not reply.erased]
+    assert kept[:2] == ["star 1", "what did I save about tides?"]
+    assert not any(e.erased for e in laptop.timeline.entries(kinds.QUESTION))
+    assert "7391" not in "".join(kept)
+
+
+def test_a_reply_goes_with_the_article_that_its_subject_named(laptop, smtp, web):
+    receive(laptop, note_mail(web.serve("/tides", page(TIDES))))
+    receive(laptop, note_mail("Buy milk"))
+    laptop.process()
+    laptop.digest_sender.send_due()
+    for words in ("star 2", "done 2"):
+        receive(laptop, reply_to(smtp.messages[-1], words))
+        Conversation(laptop).answer_all()
+    (article,) = (item for item in laptop.items() if item.url)
+    forget(laptop, plan_for(laptop, article.id))
+    assert not [e.kind for e in laptop.timeline.entries() if TIDES in str(e.content)]
 
 
 def test_only_the_questions_that_drew_on_it_go(laptop, web):

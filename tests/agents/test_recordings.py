@@ -231,3 +231,16 @@ def test_a_code_that_is_spoken_into_a_short_video_is_private(brain):
     receive(brain, mail_with({"IMG_7.MOV": clip}))
     brain.process()
     assert [(item.kind, item.private) for item in brain.items()] == [("video", True)]
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_private"), [("Bank PIN 7391", True), ("Lake at dawn", False)]
+)
+def test_a_secret_in_the_frame_that_a_digest_would_show_makes_a_video_private(
+    brain, shown, is_private
+):
+    pytest.importorskip("rapidocr")
+    clip = recorded(silence(1), ending="mov", frames=[drawn(shown)] * 3)
+    receive(brain, mail_with({"IMG_8.MOV": clip}))
+    brain.process()
+    assert [item.private for item in brain.items()] == [is_private]

@@ -160,3 +160,21 @@ def test_a_plain_retry_parts_saves_whose_addresses_do_not_fit_their_page(brain, 
     assert (shape(read(brain)), retry(brain.library)) == ([("ready", 2)], 1)
     assert [item.title for item in read(brain)] == [BREAD_TITLE, FERRY_TITLE]
     assert retry(brain.library) == 0
+
+
+HOTEL = ["Enjoy your stay by the lake. Please give your room number and surname to get online."]
+
+
+@pytest.mark.parametrize(
+    ("path", "title", "state"),
+    [
+        ("/2024/tuning-postgres-vacuum", "Hotel Bellevue", "pending"),
+        ("/2024/stay-at-hotel-bellevue", "A stay at Hotel Bellevue", "ready"),
+    ],
+)
+def test_one_link_is_enough_to_tell_a_hotels_page_that_its_address_does_not_speak_of(
+    brain, web, path, title, state
+):
+    brain.add(web.serve(path, page(title, HOTEL * 2)))
+    brain.process()
+    assert [item.state for item in brain.items()] == [state]

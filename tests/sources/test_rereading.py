@@ -76,13 +76,38 @@ def test_a_remark_reaches_its_link_though_the_link_is_spelt_otherwise_today(home
         assert {item.url: item.note for item in brain.items()} == {urls[0]: "for Ann", urls[1]: ""}
 
 
-def test_a_note_that_showed_an_unopened_link_stays_as_it_was(home):
-    url = "https://a.example/unsubscribe?u=17"
+@pytest.mark.parametrize("mailed", [True, False])
+def test_a_note_that_showed_an_unopened_link_says_why_and_retry_opens_it(home, web, mailed):
+    url = web.serve("/auth/login.html", page(TIDES))
     with home.open() as brain:
-        store(brain, url, words=url)
-        before = brain.items()
+        id = store(brain, url, words=url, mailed=mailed).id[:8]
+        (before,) = brain.items()
+    home.run("process")
     with home.open() as brain:
-        assert brain.items() == before
+        (item,) = brain.items()
+    assert (item.id, item.title, item.note) == (before.id, before.title, before.note)
+    assert item.notices == (
+        f'Its link was not opened, because it could sign you in. "brainmail retry {id}" opens it.',
+    )
+    assert not web.requests
+
+    home.run("retry", id)
+    home.run("process")
+    with home.open() as brain:
+        assert [(i.url, i.title, i.notices) for i in brain.items()] == [(url, TIDES, ())]
+
+
+def test_retry_opens_none_of_several_such_links_and_keeps_the_marks_of_their_note(home, web):
+    urls = [web.url("/unsubscribe?u=17"), web.url("/logout")]
+    with home.open() as brain:
+        note = store(brain, "\n".join(urls), words="\n".join(urls))
+        curate.mark_done(brain.library, brain.items()[0])
+    assert "2 links" in home.run("retry", note.id).stdout
+    home.run("process")
+    with home.open() as brain:
+        items = {item.url: item for item in brain.items()}
+    assert (items[None].done, [items[url].state for url in urls]) == (True, ["failed"] * 2)
+    assert not web.requests
 
 
 def test_a_note_stays_the_item_that_it_was_beside_a_link_that_comes_back(home):
