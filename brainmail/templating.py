@@ -4,11 +4,12 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brainmail.text.wording import clock_time, count_of
+from brainmail.text.wording import clock_time, count_of, month_of, near_day, tiny_day
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+_FILTERS = (clock_time, count_of, month_of, near_day, tiny_day)
 _PACKAGE = Path(__file__).parent
 # A wheel holds the templates inside the package; a checkout holds them beside it.
 TEMPLATES = next(
@@ -27,7 +28,7 @@ def environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters |= {"count_of": count_of, "clock_time": clock_time}
+    jinja.filters |= {each.__name__: each for each in _FILTERS}
     return jinja
 
 

@@ -8,6 +8,8 @@ import grimp
 import brainmail
 
 FACES = ("cli", "web", "mcp")
+# The fourth face. The rest of its package finds replies their threads, and mails the answers.
+REPLY_FACE = "brainmail.conversation.commands"
 MOST_MODULES = 25
 # What a face may take from a Brain. All else is for the actions.
 OPEN_TO_FACES = {"config", "home", "close"}
@@ -23,10 +25,11 @@ def test_the_faces_import_few_modules_besides_the_actions():
     imported = {
         module
         for importer in graph.modules
-        if package_of(importer) in FACES
+        if package_of(importer) in FACES or importer == REPLY_FACE
         for module in graph.find_modules_directly_imported_by(importer)
     }
-    inner = sorted(module for module in imported if package_of(module) not in (*FACES, "actions"))
+    own = (*FACES, "conversation", "actions")
+    inner = sorted(module for module in imported if package_of(module) not in own)
     assert "brainmail.errors" in inner
     assert len(inner) <= MOST_MODULES, inner
 

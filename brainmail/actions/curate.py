@@ -26,7 +26,7 @@ _EXACT = {"exact": True}  # its names stand for no synonyms
 
 def tag(library: "Library", item: Item, typed: Sequence[str]) -> Result:
     """Apply changes such as "+rust" and "+machine learning, -go". An unsigned name is added."""
-    changes = [change for text in typed for change in tag_changes(text, item.topics)]
+    changes = [c for text in _with_names_whole(typed) for c in tag_changes(text, item.topics)]
     if not changes:
         raise UsageError("Name the topics to add or remove, such as +rust -crypto.")
     add = [_topic_name(change.removeprefix("+")) for change in changes if change[:1] != "-"]
@@ -41,6 +41,17 @@ def tag(library: "Library", item: Item, typed: Sequence[str]) -> Result:
         ", ".join(topics) or "No topics.",
         tuple(f"The item had no topic {name!r}." for name in absent),
     )
+
+
+def _with_names_whole(typed: Sequence[str]) -> list[str]:
+    """Join what a shell has split: "+deep sea" names one topic, with or without quotes."""
+    texts: list[str] = []
+    for text in typed:
+        if texts and texts[-1].startswith(("+", "-")) and text[:1].isalnum():
+            texts[-1] += f" {text}"
+        else:
+            texts.append(text)
+    return texts
 
 
 def tag_changes(text: str, topics: Sequence[str] = ()) -> list[str]:

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brainmail import clock
+from brainmail.actions.curate import mark_private
 from brainmail.brain import Brain
 from brainmail.errors import UsageError
 from brainmail.hashing import stable_id
 from brainmail.library.item import Item
 from brainmail.mail.values import MAX_NOTE_CHARACTERS, Attachment
-from brainmail.media.types import item_kind, media_type_of
+from brainmail.media.types import MAX_MEDIA_MB, item_kind, media_type_of
+from brainmail.privacy.secrets import secrets_in
 from brainmail.sources.intake import Intake
 from brainmail.sources.source import Given
 from brainmail.text.characters import one_line
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry, time_of
+
+MOST_TYPED_BYTES = 4 * MAX_NOTE_CHARACTERS
 
 _NAME_CHARACTERS = 200
 
@@ -31,17 +35,22 @@ def add(brain: Brain, text: str, *, link: str = "", public: bool = False) -> lis
     return (brain.library.public if public else brain.library).of_note(note.id)
 
 
-def add_from_reply(brain: Brain, text: str, reply: Entry) -> list[Item]:
-    """Save words of a reply as a note of its time, once. Return the items as mail may see them."""
+def add_from_reply(brain: Brain, text: str, reply: Entry) -> list[tuple[Item, list[str]]]:
+    """Save words of a reply as a note of its time, once.
+
+    Return each item as mail may see it, with the ids of those of its saves that are the note's.
+    """
     from brainmail.mail.parsing import parse_text
 
-    note = replace(parse_text(text, time_of(reply)), id=note_id_for(reply))
+    note = replace(parse_text(text, time_of(reply)), id=stable_id(kinds.NOTE, reply.id))
     Intake(brain.timeline).take(Given("imap", [note]))
-    return brain.library.public.of_note(note.id)
-
-
-def note_id_for(reply: Entry) -> str:
-    return stable_id(kinds.NOTE, reply.id)
+    if any(secret in text for secret in secrets_in(reply.text())):  # its cue may be elsewhere
+        for item in brain.library.of_note(note.id):
+            if not item.private:
+                mark_private(brain.library, item)
+    own = {note.id, *(child.id for child in brain.timeline.children(note.id))}
+    items = brain.library.public.of_note(note.id)
+    return [(item, [save.id for save in item.saves if save.id in own]) for item in items]
 
 
 def add_page(brain: Brain, url: str, html: str, words: str, title: str) -> list[Item]:
@@ -64,6 +73,12 @@ def _completed(link: str) -> str:
     from brainmail.mail.links import as_address
 
     return link if len(link.split()) > 1 else as_address(link) or link
+
+
+def why_too_large(upload_bytes: int) -> str:
+    """Return the refusal of an upload, which a face can give before it has read any, or ""."""
+    refusal = f"That is over {MAX_MEDIA_MB} MB, so nothing was saved. Send less at a time."
+    return refusal if upload_bytes > MAX_MEDIA_MB * 10**6 else ""
 
 
 def add_files(brain: Brain, files: Sequence[tuple[str, bytes]], text: str) -> list[Item]:

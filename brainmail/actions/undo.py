@@ -1,15 +1,19 @@
 """Taking back the user's last correction."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from brainmail.actions.curate import resuming_withheld_work
+from brainmail.actions.personal import delete
 from brainmail.actions.result import Result
 from brainmail.brain import Brain
 from brainmail.errors import BrainmailError
-from brainmail.library.corrections import last_correction
+from brainmail.library.corrections import as_one_correction, last_correction, still_counting
+from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.library.topic_edits import EDITS, names_in
+from brainmail.outgoing.content import short_title
 from brainmail.text.wording import clipped, count_of, listed
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
@@ -54,7 +58,7 @@ def undo(library: Library, shown: str = "") -> Result:
             raise BrainmailError("There is no correction to undo.")
         if shown and shown != entries[-1].id:
             raise BrainmailError("That is no longer the last correction, so nothing was undone.")
-        return take_back(library, entries)
+        return _take_back(library, entries)
 
 
 def undo_shown(brain: Brain, id: str) -> Result:
@@ -62,7 +66,29 @@ def undo_shown(brain: Brain, id: str) -> Result:
     return undo(brain.library, id)
 
 
-def take_back(library: Library, entries: Sequence[Entry]) -> Result:
+def as_one_change(brain: Brain) -> AbstractContextManager[list[str]]:
+    """Have one `undo` take back all that the block does. The list then holds the ids of that."""
+    return as_one_correction(brain.timeline)
+
+
+def undo_reply(library: Library, made: Sequence[str]) -> list[tuple[str, list[Item]]]:
+    """Take back what one reply made or, if it made nothing, the last correction.
+
+    Return each sentence on that, with the items that it names.
+    """
+    timeline, said = library.timeline, []
+    corrections = still_counting(timeline, made) if made else last_correction(timeline)
+    saves = (e.id for e in timeline.get_many(made).values() if e.kind in (kinds.NOTE, kinds.LINK))
+    saved = [item for item in library.get_many(saves) if len(item.saves) == 1]
+    if corrections or not made:
+        items = library.get_many((entry.id for entry in corrections), deleted=True)
+        said.append(((_take_back(library, corrections) if made else undo(library)).sentence, items))
+    for item in saved:
+        said.append((delete(library, item).naming(f"“{short_title(item, 80)}”").sentence, [item]))
+    return said or [("Nothing of that reply is left to undo.", [])]
+
+
+def _take_back(library: Library, entries: Sequence[Entry]) -> Result:
     """Take back these corrections, whatever has been done since."""
     if library.is_public and any(entry.kind == kinds.PRIVATE for entry in entries):
         raise BrainmailError(

@@ -64,7 +64,7 @@ def _web_page(brain: "Brain") -> Iterator[None]:
 @app.command()
 def process(context: typer.Context) -> None:
     """Run the agents until nothing is due now, and answer the replies that were polled."""
-    from brainmail.accounts.endpoints import sends_mail
+    from brainmail.actions.digests import are_mailed
     from brainmail.actions.status import process
     from brainmail.conversation.replies import Conversation
 
@@ -73,7 +73,7 @@ def process(context: typer.Context) -> None:
             status = process(brain, progress=progress)
         say(*status.items.lines())
         remark(*status.obstacles())
-        if sends_mail(brain.config) and (sent := Conversation(brain).answer_all()):
+        if are_mailed(brain) and (sent := Conversation(brain).answer_all()):
             say(f"Answered {count_of(sent, 'reply', 'replies')}.")
 
 

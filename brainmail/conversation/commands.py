@@ -4,24 +4,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from brainmail.actions.curate import mark_private
 from brainmail.actions.more import fuller_summary
 from brainmail.actions.personal import keep_aside
 from brainmail.actions.read import Reader
 from brainmail.actions.reading_list import next_to_read
-from brainmail.actions.save import add_from_reply, note_id_for
+from brainmail.actions.save import add_from_reply
 from brainmail.actions.table import action_named, perform
-from brainmail.actions.undo import take_back
+from brainmail.actions.undo import as_one_change, undo_reply
 from brainmail.brain import Brain
 from brainmail.conversation.thread import AnswerMail, Showing, Thread
 from brainmail.conversation.turns import turns
 from brainmail.errors import BrainmailError, UsageError
-from brainmail.library.corrections import (
-    as_one_correction,
-    corrections_since,
-    last_correction,
-    still_counting,
-)
 from brainmail.library.item import Item
 from brainmail.mail.replies.commands import Aside
 from brainmail.mail.replies.meanings import Command
@@ -30,7 +23,6 @@ from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.quoting import NEAREST
 from brainmail.templating import render
 from brainmail.text.wording import clipped, listed, long_day
-from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
 
 MOST_TEXTS = 5  # fuller summaries and whole articles in one mail
@@ -118,9 +110,7 @@ class CommandRunner:
 
     def change(self, commands: Sequence[Command], asides: Sequence[Aside]) -> None:
         """Do the commands that are actions, and confirm or refuse each. One undo takes all back."""
-        timeline = self._brain.timeline
-        start = timeline.head()
-        with as_one_correction(timeline):
+        with as_one_change(self._brain) as made:
             for command in commands:
                 try:
                     self._change(command)
@@ -128,7 +118,7 @@ class CommandRunner:
                     self._response.say(f"“{command.verb}” was not done. {error}")
             for words, numbers in asides:
                 self._keep(words, numbers, commands)
-        self._response.made += corrections_since(timeline, start)
+        self._response.made += made
         if self._response.made and len(commands) == 1 and commands[0].verb in _REPEATABLE:
             self._response.did = {"verb": commands[0].verb, "rest": commands[0].rest}
 
@@ -146,27 +136,20 @@ class CommandRunner:
         self._response.say(said if is_ordered else f"{said}\n{_NOT_AN_ORDER}", *items.values())
 
     def save(self, text: str, reply: Entry) -> None:
-        for item in add_from_reply(self._brain, text, reply):
-            if not item.private and any(secret in text for secret in secrets_in(reply.text())):
-                mark_private(self._brain.library, item)  # the cue was in another sentence
-                item = self._library.find(item.id)
+        for item, saves in add_from_reply(self._brain, text, reply):
             at = f" at {item.remind_at:%H:%M}" if item.remind_at else ""
             day = f" Its reminder is on {long_day(item.remind_on)}{at}." if item.remind_on else ""
             kind = "Saved" if item.url else "Saved as a new note"
             self._response.say(f"{kind}: “{short_title(item, 80)}”.{day}", item)
-            self._response.made += [s.id for s in item.saves if self._is_from(s.id, reply)]
-
-    def _is_from(self, save_id: str, reply: Entry) -> bool:
-        """Tell the save that a reply made from earlier ones of the same link."""
-        save = self._brain.timeline[save_id]
-        return note_id_for(reply) in (save.id, save.parent)
+            self._response.made += saves
 
     def _change(self, command: Command) -> None:
         verb = command.verb
         if verb not in _STORED_UNSAID and secrets_in(command.rest):  # the answer would repeat it
             raise BrainmailError("It seems to hold a secret.")
         if verb == "undo":
-            self._undo()
+            for said, items in undo_reply(self._library, self._thread.made):
+                self._response.say(said, *items)
         elif verb in ("mute", "unmute"):
             self._response.say(self._perform("mute", None, "", [command.rest], undo=verb != "mute"))
         elif verb not in _SHOWING:
@@ -217,26 +200,6 @@ class CommandRunner:
         return perform(
             self._brain, found, id, words, undo=undo, public=True, name=name, options=options
         ).sentence
-
-    def _undo(self) -> None:
-        """Take back what the answered mail confirmed or, if nothing, the last correction."""
-        timeline, made = self._brain.timeline, self._thread.made
-        corrections = still_counting(timeline, made)
-        saves = [
-            e.id for e in timeline.get_many(made).values() if e.kind in (kinds.NOTE, kinds.LINK)
-        ]
-        saved = [item for item in self._library.get_many(saves) if len(item.saves) == 1]
-        if corrections:
-            items = self._library.get_many((entry.id for entry in corrections), deleted=True)
-            said = take_back(self._library, corrections).sentence
-            self._response.say(said, *items)
-        for item in saved:
-            self._response.say(self._perform("delete", item.id, f"“{short_title(item, 80)}”"), item)
-        if not made:
-            last = self._library.get_many((e.id for e in last_correction(timeline)), deleted=True)
-            self._response.say(self._perform("undo", None, ""), *last)
-        elif not (corrections or saved):
-            self._response.say("Nothing of that reply is left to undo.")
 
     def _of(self, command: Command) -> Iterator[tuple[int, Item]]:
         ids, missing = self._thread.numbers, []

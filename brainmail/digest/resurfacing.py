@@ -18,7 +18,7 @@ from brainmail.library.saves import topics_returned_to
 from brainmail.library.sent_mail import SentMail
 from brainmail.library.todos import open_todos
 from brainmail.outgoing.content import Line
-from brainmail.text.wording import clipped, count_of, in_month
+from brainmail.text.wording import clipped, count_of, day_and_month, in_month, near_day
 
 # A save that a digest listed when it was new joins the backlog after this long.
 _OLD = timedelta(days=90)
@@ -167,12 +167,12 @@ class Resurfacer:
             yield item.id, Cause("promised", _PROMISED, "Back from snooze")
         for item in open_todos(self._library, self._zone, self._today):
             day = item.reminders[0].day
-            when = "today" if day == self._today else f"{day.day} {day:%B}"
+            when = "today" if day == self._today else day_and_month(day)
             yield item.id, Cause("promised", _PROMISED, f"You planned this for {when}")
 
     def _when_saved(self, article: Offer) -> str:
         day = clock.from_ns(article.saved_ns).astimezone(self._zone).date()
-        when = {0: "today", 1: "yesterday"}.get((self._today - day).days)
+        when = near_day(day, self._today)
         return f"Saved {when or in_month(day, self._today)}, and still open"
 
     def _when_seen(self, item: Item) -> str:

@@ -17,22 +17,22 @@ UNDOABLE = (*CORRECTIONS, *EDITS)
 
 
 @contextmanager
-def as_one_correction(timeline: Timeline) -> Iterator[None]:
-    """Commit all of the block or none, and have one `undo` take back all that it corrects."""
+def as_one_correction(timeline: Timeline) -> Iterator[list[str]]:
+    """Commit all of the block or none, and have one `undo` take back all that it corrects.
+
+    The list that it yields then holds the ids of those corrections.
+    """
+    made: list[str] = []
     with timeline.transaction():
         start = timeline.head()
-        yield
-        made = corrections_since(timeline, start)
+        yield made
+        made += (entry.id for _, entry in timeline.after(start) if _is_correction(entry))
         if len(made) > 1:
             timeline.append(kinds.GROUP, {"entries": made})
 
 
 def undone_by(undos: Iterable[Entry]) -> set[str]:
     return {id for undo in undos for id in undo.texts("entries")}
-
-
-def corrections_since(timeline: Timeline, position: int) -> list[str]:
-    return [entry.id for _, entry in timeline.after(position) if _is_correction(entry)]
 
 
 def still_counting(timeline: Timeline, ids: Iterable[str]) -> list[Entry]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from email.message import Message
-from itertools import pairwise
 from typing import NamedTuple
 
 from brainmail.mail import quotes
@@ -16,6 +15,7 @@ from brainmail.media.markup import parse
 from brainmail.media.values import Page
 from brainmail.text import shape
 from brainmail.text.characters import decoded
+from brainmail.text.sentences import rejoined
 
 _ADDRESS = re.compile(r"https?://\S+|www\.\S+")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -38,7 +38,6 @@ _SMALL_PRINT = re.compile(
 _FOOTER_CHARACTERS = 1500
 _SMALL_PRINT_WORDS = 60
 _BUTTON_WORDS = 4
-_WRAPPED = range(55, 81)  # how long a line is that a mail program broke
 _LISTED = re.compile(r"\s|[-*•>|]|\w{1,3}[.)] ")
 
 
@@ -151,10 +150,4 @@ def _is_small_print(text: str) -> bool:
 
 def _unwrapped(paragraph: str) -> str:
     """Join the lines that a mail program broke."""
-    lines = paragraph.split("\n")
-    if max(map(len, lines)) not in _WRAPPED:
-        return paragraph
-    pieces = lines[:1]
-    for above, line in pairwise(lines):
-        pieces += [" " if len(above) in _WRAPPED and not _LISTED.match(line) else "\n", line]
-    return "".join(pieces)
+    return "\n".join(rejoined(paragraph.split("\n"), lambda _, line: not _LISTED.match(line)))

@@ -80,7 +80,7 @@ _MP4 = _video("mp4 x-m4v", rb"....ftyp(?:iso[m2-9]|mp4[12]|avc1|M4V |dash|3gp)",
 _HTML = ContentType(
     "web pages",
     labels=("text/html", "application/xhtml+xml"),
-    endings=(".html", ".htm"),
+    endings=(".html", ".htm", ".xhtml"),
     magic=rb"(?i)<!doctype html|<html",
     reader="brainmail.media.webpage:read_html",
     reads_links=True,
@@ -88,7 +88,7 @@ _HTML = ContentType(
 _TEXT = ContentType(
     "text",
     labels=("text/plain",),
-    endings=(".txt",),
+    endings=(".txt", ".text"),
     reader="brainmail.media.plain:read_text",
     reads_links=True,
 )
@@ -140,6 +140,8 @@ TYPES = (
     _video("quicktime", rb"....ftypqt  ", ".mov"),
     _MP4,
 )
+PAGE_ENDINGS = _HTML.endings
+TEXT_ENDINGS = _TEXT.endings + _MARKDOWN.endings
 
 
 def label_in(content_type: str) -> str:

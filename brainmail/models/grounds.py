@@ -17,6 +17,7 @@ from brainmail.models.numbers import SourceNumbers
 from brainmail.models.words import discourse_stems, general_stems
 from brainmail.text.sentences import language_of, split_paragraph, stop_words, word_count
 from brainmail.text.stems import content_stems, folded
+from brainmail.text.wording import long_day
 
 # An everyday word counts for this much of a telling one.
 _GENERAL_WEIGHT = 0.4
@@ -81,7 +82,7 @@ class ShownItem:
 
     @property
     def about(self) -> str:
-        days = (f"{day:%A} {day.day} {day:%B %Y}, {day}" for day in self.dates)
+        days = (f"{long_day(day)}, {day}" for day in self.dates)
         byline = self.author and f"By {self.author}"
         return ". ".join(filter(None, (self.title, self.site, *days, byline)))
 

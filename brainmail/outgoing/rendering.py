@@ -20,7 +20,7 @@ from brainmail.mail import marks
 from brainmail.media import ocr
 from brainmail.outgoing.content import MOST_IN_FULL, Line, MailContent, MailSection
 from brainmail.templating import render
-from brainmail.text.wording import clipped, clock_time, in_month, long_day
+from brainmail.text.wording import clipped, clock_time, in_month, long_day, tiny_day, tiny_month
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
 
@@ -194,14 +194,13 @@ def _facts(item: Item, zone: tzinfo, dated: bool) -> str:
         facts.insert(0, clipped(unlinked(names), _AUTHOR_CHARACTERS))
     if item.published and item.saved_at.date() - item.published > _STILL_NEW:
         verb = "taken" if item.thumbnail else "recorded" if item.seconds else "published"
-        facts.append(f"{verb} {item.published:%b %Y}")
+        facts.append(f"{verb} {tiny_month(item.published)}")
     if item.seconds:
         facts.append(f"{clock_time(item.seconds)} long")
     elif item.minutes and not item.is_plain_note:
         facts.append(f"{item.minutes} min read")
     if dated:
-        saved = item.saved_at.astimezone(zone)
-        facts.append(f"saved {saved.day} {saved:%b %Y}")
+        facts.append(f"saved {tiny_day(item.saved_at.astimezone(zone))}")
     return " · ".join(filter(None, facts))
 
 

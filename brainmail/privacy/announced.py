@@ -164,7 +164,8 @@ def _is_stated(kind: CueKind, place: _Place) -> bool:
 def _belongs(kind: CueKind, place: _Place) -> bool:
     """Tell whether a value of the right shape is the cue's, given the words between them."""
     is_year = _YEAR.fullmatch(place.value)
-    if kind.is_sure and place.is_adjacent and (place.is_in_short_note or place.is_tied):
+    is_label = kind.name in ("pin", "code") and not place.distance  # no amount stands there
+    if kind.is_sure and place.is_adjacent and (place.is_in_short_note or place.is_tied or is_label):
         return not is_year or place.is_tied or place.ends_clause
     is_given = (
         kind.is_sure and kind.takes_words and place.is_tied and shapes.is_made_up(place.value)

@@ -7,11 +7,12 @@ from xml.parsers.expat import ExpatError
 
 from brainmail.mail.links import MAX_LINKS, MAX_URL_LENGTH
 from brainmail.mail.values import Attachment, Link, Note, PageCopy
+from brainmail.media.types import PAGE_ENDINGS
 from brainmail.text.url_shapes import is_home_page, paper_id, url_key, video_id
 from brainmail.text.urls import clean_url, web_address
 
 HTML = "text/html"
-ENDINGS = (".html", ".htm", ".xhtml", ".webarchive")
+ENDINGS = (*PAGE_ENDINGS, ".webarchive")
 
 _BOOKMARKS = re.compile(
     r"<!doctype\s+netscape-bookmark-file|<title>\s*(?:pocket|instapaper:) export|<dt>\s*<a\s+href"

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
@@ -30,6 +30,7 @@ _LIST_ITEM = re.compile(r"(?:[-*•◦▪–#|>]+|\d{1,3}[.)]|\[\d{1,3}\]) ")
 _NO_SPACE_AFTER = re.compile(f"[\u3000-\u30ff\uff00-\uffef{HAN}]")
 # Nobody wraps prose outside these widths: such lines are a list, or paragraphs already.
 _WRAP_WIDTHS = range(25, 160)
+_MAIL_WIDTHS = range(66, 81)  # at which mail programs break a line
 # Every branch begins with a mark from one set, which lets the search skip over letters quickly.
 _BOUNDARY = re.compile(
     r"(?P<stop>[.!?…।؟。！？「（])(?:"
@@ -179,6 +180,22 @@ def _joinable(line: str, following: str, typeset: bool) -> str:
     if typeset and line.endswith("-") and line[-2:-1].isalpha():
         return line[:-1] if following[0].islower() else line
     return line if _NO_SPACE_AFTER.match(line[-1]) else f"{line} "
+
+
+def rejoined(lines: Iterable[str], goes_on: Callable[[str, str], bool]) -> list[str]:
+    """The lines, with those joined that a mail program broke.
+
+    `goes_on` says whether a line's words may continue those of a full line above it.
+    """
+    found: list[str] = []
+    for above, line in pairwise(["", *lines]):
+        with_next_word = len(above) + 1 + len(line.partition(" ")[0])
+        is_full = len(above) <= _MAIL_WIDTHS[-1] and with_next_word >= _MAIL_WIDTHS[0]
+        if above and line and is_full and goes_on(above, line):
+            found[-1] += f" {line}"
+        else:
+            found.append(line)
+    return found
 
 
 def sentences(text: str) -> list[str]:

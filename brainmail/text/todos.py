@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from functools import cache, cached_property
 from itertools import islice, takewhile
 
-from brainmail.text.sentences import data_file, split_paragraph
+from brainmail.text.sentences import data_file, rejoined, split_paragraph
 from brainmail.text.when import When, find_whens, plain, without
 from brainmail.text.wording import MONTHS, WEEKDAYS
 
@@ -21,7 +21,6 @@ _LONGEST_SENTENCE = 1000  # characters
 _LONGEST_CLAUSE = 40  # words
 _LONGEST_FRAGMENT = 9
 _ESSAY = 120  # words; in a longer text, an imperative is more likely advice to a reader
-_WRAPPED_AT = 60  # characters
 
 _MAY_HAVE_A_DATE = re.compile(
     rf"\d|\b(?:{'|'.join(name[:3] for name in (*MONTHS, *WEEKDAYS))}|tom|tm|tod|toni|eo[dwm]"
@@ -135,16 +134,12 @@ def _parts(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _lines(text: str) -> list[str]:
-    """Return the lines, with those joined that a mail program broke."""
-    lines: list[str] = []
-    for line in text.splitlines():
-        last = lines[-1] if lines else ""
-        runs_on = line[:1].isalnum() and (line[:1].islower() or last.rpartition(" ")[2].islower())
-        if len(last) > _WRAPPED_AT and last[-1].isalnum() and runs_on:
-            lines[-1] += f" {line}"
-        else:
-            lines.append(line.strip())
-    return lines
+    return rejoined(map(str.strip, text.splitlines()), _goes_on)
+
+
+def _goes_on(above: str, line: str) -> bool:
+    is_midway = line[0].islower() or above.rpartition(" ")[2].islower()
+    return above[-1].isalnum() and line[0].isalnum() and is_midway
 
 
 def _clauses(sentence: str) -> Iterator[str]:

@@ -23,17 +23,39 @@ def clipped(text: str, length: int) -> str:
 
 
 def long_day(day: date) -> str:
-    return f"{day:%A} {day.day} {day:%B %Y}"
+    return f"{day:%A} {short_day(day)}"
 
 
 def short_day(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
+    return f"{day.day} {month_of(day)}"
+
+
+def day_and_month(day: date) -> str:
+    return f"{day.day} {day:%B}"
+
+
+def month_of(day: date) -> str:
+    return f"{day:%B %Y}"
+
+
+def tiny_day(day: date, *, year: bool = True) -> str:
+    """Return "3 Mar 2024" or "3 Mar"."""
+    return f"{day.day} {tiny_month(day)}" if year else f"{day.day} {day:%b}"
+
+
+def tiny_month(day: date) -> str:
+    return f"{day:%b %Y}"
+
+
+def near_day(day: date, today: date) -> str:
+    """Return "today" or "yesterday", or "" for any other day."""
+    return {0: "today", 1: "yesterday"}.get((today - day).days, "")
 
 
 def period_title(period: str, last_day: date) -> str:
     titles = {
         "week": f"The week to {short_day(last_day)}",
-        "month": f"{last_day:%B %Y}",
+        "month": month_of(last_day),
         "map": "A map of your backlog",
     }
     return titles.get(period, long_day(last_day))
@@ -42,8 +64,8 @@ def period_title(period: str, last_day: date) -> str:
 def in_month(day: date, today: date) -> str:
     """Return "on 3 March", "in March" or "in March 2024", as near as suits the distance."""
     if day.year != today.year:
-        return f"in {day:%B %Y}"
-    return f"on {day.day} {day:%B}" if day.month == today.month else f"in {day:%B}"
+        return f"in {month_of(day)}"
+    return f"on {day_and_month(day)}" if day.month == today.month else f"in {day:%B}"
 
 
 def count_of(number: int, noun: str, plural: str = "") -> str:

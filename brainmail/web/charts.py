@@ -9,7 +9,7 @@ from datetime import date
 from dateutil.relativedelta import relativedelta
 
 from brainmail.library.trends import Periods, Unit
-from brainmail.text.wording import count_of
+from brainmail.text.wording import count_of, tiny_day, tiny_month
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry, gist
 
@@ -54,9 +54,9 @@ def bars(periods: Periods, counts: Sequence[Sequence[int]]) -> Bars:
 
 def _name(start: date, unit: Unit) -> str:
     return {
-        "day": f"{start.day} {start:%b}",
-        "week": f"{start.day} {start:%b}",
-        "month": f"{start:%b %Y}",
+        "day": tiny_day(start, year=False),
+        "week": tiny_day(start, year=False),
+        "month": tiny_month(start),
         "quarter": f"Q{(start.month + 2) // 3} {start.year}",
         "year": str(start.year),
     }[unit]

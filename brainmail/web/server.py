@@ -21,11 +21,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from brainmail.actions.read import Reader
+from brainmail.actions.save import MOST_TYPED_BYTES, why_too_large
 from brainmail.actions.table import offered_by
 from brainmail.brain import Brain
 from brainmail.errors import EXPECTED, BrainmailError, explain
-from brainmail.mail.values import MAX_NOTE_CHARACTERS
-from brainmail.media.types import MAX_MEDIA_MB
 from brainmail.templating import TEMPLATES, environment
 from brainmail.web.changes import next_position
 from brainmail.web.guard import Guard, token_of
@@ -39,7 +38,7 @@ Handler = Callable[[PageRequest], Response]
 HOST = "127.0.0.1"
 
 _SHUTDOWN_SECONDS = 1
-_MOST_FORM_BYTES = 12 * MAX_NOTE_CHARACTERS  # a character is up to four bytes, each sent as %XX
+_MOST_FORM_BYTES = 3 * MOST_TYPED_BYTES  # each may be sent as %XX
 _MOST_UPLOADS = 100
 
 _VIEWS: list[tuple[str, str, Handler]] = [
@@ -156,7 +155,6 @@ def _endpoint(brain: Brain, view: Handler) -> Callable[[Request], Awaitable[Resp
 def _files_allowed(http: Request) -> int:
     """Refuse too large an upload before any of it is read. One of no stated length has no files."""
     length = int(http.headers.get("content-length", 0))
-    if length > MAX_MEDIA_MB * 10**6:
-        message = f"That is over {MAX_MEDIA_MB} MB, so nothing was saved. Send less at a time."
+    if message := why_too_large(length):
         raise HTTPException(413, message)
     return _MOST_UPLOADS if length else 0

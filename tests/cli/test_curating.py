@@ -37,6 +37,8 @@ def titles(home, *options):
 
 def test_corrections_outlive_a_replay(home, ids):
     assert home.run("tag", ids[TIDES][:8], "+Sailing", "-oceans").stdout == "Sailing\n"
+    assert home.run("tag", ids[TIDES][:8], "+Deep", "sea", "-sailing").stdout == "Deep sea\n"
+    home.run("undo")
     home.run("topics", "merge", "baking", "Databases")
     assert home.run("replay", "topics").stdout == "Replayed topics_agent on 3 of 3 inputs.\n"
     assert home.run("topics").stdout.split() == ["2", "Databases", "1", "Sailing"]

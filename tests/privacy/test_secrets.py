@@ -51,6 +51,8 @@ def test_the_secret_is_given_exactly_as_written(note, secrets):
     ("line", "secret"),
     [
         ("The door code is 6120 until June.", "6120"),
+        ("Bank card PIN 4821 expires soon.", "4821"),
+        ("Door code 4824 works after six.", "4824"),
         ("Use code 482913 to sign in.", "482913"),
         ("Password: marmalade", "marmalade"),
         ("jo@example.com / Winter2025!", "Winter2025!"),

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from brainmail.agents import recordings
-from brainmail.web import server
 from tests.support.articles import receive
 from tests.support.pictures import drawn, encoded, mail_with
 from tests.support.speech import noise, recorded, silence, spoken, whisper
@@ -32,7 +31,7 @@ def test_an_empty_or_huge_upload_is_refused(brain, client, monkeypatch):
         True,
         True,
     )
-    monkeypatch.setattr(server, "MAX_MEDIA_MB", 0.001)
+    monkeypatch.setattr("brainmail.actions.save.MAX_MEDIA_MB", 0.001)
     huge = client.post("/add", files={"files": ("a.png", PICTURE * 3)})
     assert (huge.status_code, "nothing was saved" in huge.text) == (413, True)
     assert brain.items() == []

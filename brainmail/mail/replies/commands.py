@@ -9,7 +9,7 @@ from brainmail.mail.replies.courtesies import is_chatter, without_courtesies
 from brainmail.mail.replies.days import WHICH_DAY
 from brainmail.mail.replies.dictation import RUNNING_ON, Dictation, unquoted
 from brainmail.mail.replies.meanings import Command, settled
-from brainmail.mail.replies.orders import Orders
+from brainmail.mail.replies.orders import ClauseReader
 from brainmail.mail.replies.references import (
     REFERENCE,
     WHICH,
@@ -56,11 +56,11 @@ from brainmail.mail.replies.sentences import (
 )
 from brainmail.mail.replies.spelling import respelt
 from brainmail.mail.replies.vocabulary import words
+from brainmail.text.sentences import rejoined
 
 MOST_COMMANDS = 30
 _MOST_PARTS = 120  # sentences and clauses
 _LONGEST_REPLY = 6000  # characters; past either limit, all of it is a note
-_WRAP_WIDTHS = range(66, 81)  # at which mail programs break a line
 
 _WHAT_THEN = "What shall I do with that item? If it is a new note, begin with “note:”."
 _NOT_UNDERSTOOD = "It was not understood. Write it as in “star 2” or “tag 2 work”."
@@ -130,7 +130,7 @@ def parse_commands(
     every = [plain_form(sentence, listing) for line in lines for sentence in line]
     numbered = {n for plain in every for items in named_in(plain, listing) for n in items}
     is_busy = any(changes_an_item(plain, listing) for plain in every)
-    reading = _Reading(Orders(References(listing, numbered), is_busy))
+    reading = _Reading(ClauseReader(References(listing, numbered), is_busy))
     for sentences in lines:
         reading.read_line(sentences)
     for said, gloss in (glosses or {}).items():
@@ -153,24 +153,18 @@ def _is_open(question: str) -> bool:
 
 
 def _lines(body: str) -> list[str]:
-    """Return the lines, with those joined that a mail program broke."""
-    lines: list[str] = []
-    last = ""
-    for typed in body.splitlines():
-        line = " ".join(re.sub(r"^\s*[-*•] ", "", typed).split())
-        is_open = last and last[-1] not in '.!?"”' and not LINK.search(last)
-        goes_on = typed[:1].isalnum() and not typed[0].isupper()
-        width = len(f"{last} {line.partition(' ')[0]}")
-        if is_open and goes_on and width >= _WRAP_WIDTHS[0] and len(last) <= _WRAP_WIDTHS[-1]:
-            lines[-1] += f" {line}"
-        elif line:
-            lines.append(line)
-        last = line
-    return lines
+    """Return the lines that have words, whole and without bullets."""
+    lines = rejoined(map(str.rstrip, body.splitlines()), _goes_on)
+    return [" ".join(re.sub(r"^\s*[-*•] ", "", line).split()) for line in lines if line]
+
+
+def _goes_on(above: str, line: str) -> bool:
+    is_open = above[-1] not in '.!?"”' and not LINK.search(above)
+    return is_open and line[0].isalnum() and not line[0].isupper()
 
 
 class _Reading:
-    def __init__(self, orders: Orders) -> None:
+    def __init__(self, orders: ClauseReader) -> None:
         self._listing = orders.references.listing
         self._orders = orders
         self._questions: dict[str, ItemNumbers] = {}  # with the items, of those that need no answer

@@ -46,8 +46,8 @@ _WORDS_OF_A_THOUGHT = 4  # unknown ones; a clause with fewer is taken for a mere
 
 
 @dataclass
-class Orders:
-    """What a reply has ordered so far."""
+class ClauseReader:
+    """Reads the clauses of a reply in turn, and holds the commands that they have given so far."""
 
     references: References
     is_busy: bool = False  # whether the reply has an order on an item anywhere

@@ -14,12 +14,11 @@ from brainmail.hashing import stable_id
 from brainmail.mail.parsing import parse_message, parse_text
 from brainmail.mail.senders import FROM_OTHERS, TO_OTHERS
 from brainmail.mail.values import MAX_NOTE_CHARACTERS, Attachment, Note, Reply, Skipped, Unreadable
-from brainmail.media.types import item_kind, media_type_of
+from brainmail.media.types import TEXT_ENDINGS, item_kind, media_type_of
 from brainmail.sources.saved_pages import is_page
 from brainmail.sources.source import with_senders
 from brainmail.text.characters import decoded, scrubbed
 
-_TEXT_ENDINGS = (".txt", ".text", ".md", ".markdown")
 _SHORTCUT_URL = re.compile(r"^[ \t]*URL[ \t]*=(.*)", re.I | re.M)
 _FRONT_MATTER = re.compile(r"---\n(?:\w[\w -]*:.*\n)(?:.*\n){0,50}?---\n")
 _HEADING = re.compile(r"\s*# +(\S.*)")
@@ -40,7 +39,7 @@ def parse_drop(name: str, data: bytes, saved_at: datetime, me: Me) -> Note | Rep
         return _mail(id, data, saved_at, me)
     if ending in (".url", ".webloc"):
         return replace(_shortcut(file, data, saved_at), id=id)
-    if ending in _TEXT_ENDINGS:
+    if ending in TEXT_ENDINGS:
         return replace(_text(file, data, saved_at), id=id)
     attachment = Attachment(file.name, media_type_of(file.name, data), data)
     subject = "" if item_kind(attachment.media_type) or is_page(attachment) else file.name
