@@ -6,36 +6,46 @@ A login each minute that keeps failing can get an account suspended for a day.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import NamedTuple
 
 from brainmail import clock
 from brainmail.accounts.credentials import Secret
 from brainmail.accounts.faults import LoginRefused, Throttled
+from brainmail.hashing import stable_id
 
 PAUSES = tuple(timedelta(minutes=minutes) for minutes in (1, 5, 15, 30, 60))
 
 
-@dataclass(frozen=True)
-class _Refusal:
-    error: LoginRefused | Throttled
-    secret: Secret | None
-    at: datetime
-    count: int
+class Refusal(NamedTuple):
+    """The last one, in plain values, so that it can be kept from one process to the next."""
+
+    message: str
+    is_of_login: bool  # or else the server throttles
+    secret_mark: str
+    at: float
+    number: int
 
     def stands(self, secret: Secret) -> bool:
         """A new password is tried at once. A token differs each time, so that says nothing."""
-        is_mended = isinstance(self.error, LoginRefused) and secret != self.secret
-        if is_mended and not secret.is_token:
+        if self.is_of_login and _mark(secret) != self.secret_mark and not secret.is_token:
             return False
-        return abs(clock.now() - self.at) < PAUSES[min(self.count, len(PAUSES)) - 1]
+        return self.age() < PAUSES[min(self.number, len(PAUSES)) - 1]
+
+    def age(self) -> timedelta:
+        return timedelta(seconds=abs(clock.now().timestamp() - self.at))
+
+
+def _mark(secret: Secret) -> str:
+    """Twelve bits tell a new password from the last, and are too few to give one away."""
+    return stable_id(secret.value)[:3]
 
 
 class Backoff:
     """One account's refusals at one server."""
 
-    def __init__(self) -> None:
-        self._refusal: _Refusal | None = None
+    def __init__(self, last: Refusal | None = None) -> None:
+        self.last = last
         self._lock = threading.Lock()
 
     @contextmanager
@@ -45,22 +55,22 @@ class Backoff:
         Logins take turns, so that several connections do not each try a wrong password.
         """
         with self._lock:
-            last = self._refusal
+            last = self.last
             if last and last.stands(secret):
-                raise type(last.error)(str(last.error))
+                raise (LoginRefused if last.is_of_login else Throttled)(last.message)
             try:
                 yield
             except (LoginRefused, Throttled) as error:
                 self.refused(error, secret)
                 raise
-            if last and isinstance(last.error, LoginRefused):
-                self._refusal = None
+            if last and last.is_of_login:
+                self.last = None
 
     def refused(self, error: LoginRefused | Throttled, secret: Secret | None = None) -> None:
         """Start a pause, which is longer if the last one was recent.
 
         A server that throttles may take each login and balk later, so a login does not end that.
         """
-        last, now = self._refusal, clock.now()
-        count = last.count + 1 if last and abs(now - last.at) < 2 * PAUSES[-1] else 1
-        self._refusal = _Refusal(error, secret, now, count)
+        number = self.last.number + 1 if self.last and self.last.age() < 2 * PAUSES[-1] else 1
+        mark, now = _mark(secret) if secret else "", clock.now().timestamp()
+        self.last = Refusal(str(error), isinstance(error, LoginRefused), mark, now, number)

@@ -17,6 +17,7 @@ _THROTTLED = re.compile(
     r"|bandwidth limit|authenticated but not connected|maximum number of connections",
     re.IGNORECASE,
 )
+_QUOTED_BYTES = re.compile(r"\bb([\"'])(.*)\1")  # as imaplib puts them in its errors
 _NOT_CONNECTED = (
     "Outlook says this after frequent logins, and if IMAP is off under Settings > Mail > "
     "Forwarding and IMAP, or another account was signed in. Check those, or wait"
@@ -130,6 +131,7 @@ def server_words(said: Exception | bytes, hide: str = "") -> str:
         text = said.decode(errors="replace")
     else:
         text = getattr(said, "strerror", None) or str(said) or type(said).__name__
+        text = _QUOTED_BYTES.sub(r"\2", text)
     if hide:
         text = text.replace(hide, "…")
     printable = "".join(letter if letter.isprintable() else " " for letter in text[:200])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from brainmail.accounts.backoff import Backoff
+from brainmail.accounts.backoff import Backoff, Refusal
 from brainmail.accounts.endpoints import Endpoint
 
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ _lock = threading.Lock()
 class Account:
     """One user at one server."""
 
-    def __init__(self, *, keeps: bool) -> None:
-        self.backoff = Backoff()
+    def __init__(self, *, keeps: bool, refusal: Refusal | None = None) -> None:
+        self.backoff = Backoff(refusal)
         self._keeps = keeps
         self._spare: IMAPClient | None = None
 
@@ -47,26 +47,33 @@ class Account:
         self.drop_spare()
 
 
-_accounts: dict[tuple[str, str], Account] | None = None
+_accounts: dict[str, Account] | None = None
 
 
 def account_at(endpoint: Endpoint) -> Account:
     with _lock:
         if _accounts is None:
             return Account(keeps=False)
-        return _accounts.setdefault((str(endpoint), endpoint.username), Account(keeps=True))
+        return _accounts.setdefault(f"{endpoint.username} at {endpoint}", Account(keeps=True))
 
 
 @contextmanager
-def staying_up() -> Iterator[None]:
-    """Keep a connection open between its uses, and heed refusals, until the block ends."""
+def staying_up(refusals: dict[str, Refusal] | None = None) -> Iterator[None]:
+    """Keep a connection open between its uses, and heed refusals, until the block ends.
+
+    `refusals` are an earlier process's, by account, and are brought up to date for the next.
+    """
     global _accounts
-    accounts: dict[tuple[str, str], Account] = {}
+    refusals = {} if refusals is None else refusals
+    accounts = {name: Account(keeps=True, refusal=last) for name, last in refusals.items()}
     _accounts = accounts
     try:
         yield
     finally:
         with _lock:
             _accounts = None
-        for account in accounts.values():
+        refusals.clear()
+        for name, account in accounts.items():
             account.close()
+            if account.backoff.last:
+                refusals[name] = account.backoff.last

@@ -157,6 +157,16 @@ def import_files(
     return intake.take(files, progress)
 
 
+def left_after_import(brain: Brain) -> list[str]:
+    """Return what an import leaves to others, since it downloads no model."""
+    from brainmail.models.runtime import embeddings_lack
+
+    chosen = brain.config.search.embeddings
+    if chosen == "none" or (chosen == "auto" and embeddings_lack()):
+        return []
+    return ['Search finds these by their words. "brainmail process" or "run" adds their meaning.']
+
+
 def sync(
     brain: Brain,
     folder: Path | None = None,

@@ -110,7 +110,7 @@ ACTIONS = [
         "skip",
         "Mark an item done without counting it as read.",
         lambda call: curate.skip(call.library, call.item),
-        faces=("cli",),
+        faces=("cli", "web"),
         items="several",
         past=("Skipped:", "Skipped:"),
     ),

@@ -112,6 +112,8 @@ def import_files(
                 status_of(brain) if no_process else process(brain, model=False, progress=progress)
             )
         say(*status.items.lines(), *status.advice)
+        if tally.notes and not no_process:
+            remark(*collect.left_after_import(brain))
 
 
 @app.command()

@@ -135,7 +135,7 @@ class ItemBuilder:
         notices = [notice for entry in entries for notice in entry.texts("notices")]
         is_mailed = self.page and self.page.text("source") == "mail"
         if is_mailed and (failure := self._reading_failure()):
-            notices.append(f"The text is what you sent with the link. {failure.text('message')}")
+            notices.append(f"The text is what came with the link. {failure.text('message')}")
         return tuple(dict.fromkeys(notices))
 
     def _is_private(self) -> bool:

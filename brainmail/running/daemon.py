@@ -3,14 +3,17 @@
 import importlib
 import logging
 import signal
+import sqlite3
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Any
 
+from brainmail.accounts import pool
+from brainmail.accounts.backoff import Refusal
 from brainmail.accounts.endpoints import has_smtp
 from brainmail.actions.opening import open_home
 from brainmail.brain import Brain
@@ -26,6 +29,7 @@ log = logging.getLogger(__name__)
 
 UPGRADE = "upgrade"  # the fault's name
 
+_REFUSALS = "refusals"
 _UPGRADE_SECONDS = 0.5
 _LAST_MAIL_SECONDS = 3
 _LOG_BYTES = 1_000_000
@@ -56,7 +60,7 @@ def run(
         if config.digest.send and not has_smtp(config):
             warn('There is no [smtp] section, so no digest is sent. "brainmail init" adds one.')
         if once and not check:
-            with progress_bar() as progress:
+            with progress_bar() as progress, _heeding_refusals(brain):
                 jobs = Jobs(brain, threading.Event(), progress)
                 jobs.once()
             return not jobs.errors
@@ -68,6 +72,23 @@ def run(
                 _run_until(stop, brain, installation)
             log.info("Stopped.")
     return True
+
+
+@contextmanager
+def _heeding_refusals(brain: Brain) -> Iterator[None]:
+    """Carry the pause after a refused login from one of cron's passes to the next.
+
+    It lasts as long as its fault does, so a `poll` that works ends it.
+    """
+    state, failing = brain.timeline.state, [f.message for f in brain.timeline.faults.all()]
+    stored = state.get(_REFUSALS, {})
+    known = {account: Refusal(*values) for account, values in stored.items()}
+    refusals = {account: last for account, last in known.items() if last.message in failing}
+    with pool.staying_up(refusals):
+        yield
+    if refusals != known:
+        with suppress(sqlite3.OperationalError):  # a full disk, which the jobs have reported
+            state.set(_REFUSALS, refusals)
 
 
 def serve(brain: Brain, page: AbstractContextManager[object]) -> None:

@@ -119,3 +119,23 @@ def test_a_providers_other_host_gets_its_ports_and_its_advice():
     incoming, outgoing = imap_endpoint(config, config.imap[0]), smtp_endpoint(config)
     assert (str(incoming), incoming.provider) == ("imap-mail.outlook.com:993", OUTLOOK)
     assert (str(outgoing), outgoing.security) == ("smtp.office365.com:587", "starttls")
+
+
+def test_cron_backs_off_too_until_the_password_changes_or_a_poll_works(home, dovecot, line):
+    def run_once(password, status):
+        settings = dovecot.settings("none", port=line.port, password_command=f"echo {password}")
+        home.configure(me={"addresses": [ME]}, imap=settings)
+        before = len(attempts(line))
+        said = home.run("run", "--once", status=status).stderr
+        return len(attempts(line)) > before, said
+
+    asked, said = run_once("wrong", 1)
+    assert asked and "([AUTHENTICATIONFAILED] Authentication failed)" in said
+    assert run_once("wrong", 1) == (False, said)
+    assert run_once(PASSWORD, 0)[0]
+
+    line.to_server = lambda chunk: re.sub(rb"AUTHENTICATE PLAIN|LOGIN ", b"AUTHENTICATE X", chunk)
+    run_once(PASSWORD, 1)
+    line.to_server = lambda chunk: chunk
+    home.run("poll")
+    assert run_once(PASSWORD, 0)[0]

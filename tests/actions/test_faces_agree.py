@@ -83,6 +83,7 @@ def appended_by(brain, kind, face):
         ),
         ("done", "", False, "done", {"done": True}),
         ("done", "", True, "done", {"done": False}),
+        ("skip", "", False, "done", {"done": True, "skipped": True}),
         ("star", "", False, "star", {"starred": True}),
         ("note", "ask Kim", False, "annotation", {"text": "ask Kim", "quote": None}),
         ("private", "", True, "private", {"private": False}),

@@ -43,3 +43,9 @@ def test_run_takes_a_dropped_file_and_shares_its_work(home, tmp_path):
     assert [(item["title"], item["topics"]) for item in other.json("list")] == [
         ("Ask the doctor about a vaccine", ["Health"])
     ]
+
+
+def test_an_import_says_that_search_by_meaning_is_still_to_come(home, tmp_path, web):
+    (tmp_path / "links.txt").write_text(web.url("/tides"))
+    home.configure(search={"embeddings": "auto"})
+    assert "adds their meaning" in home.run("import", tmp_path / "links.txt").stderr

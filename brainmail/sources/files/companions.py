@@ -12,7 +12,8 @@ from brainmail.text.characters import decoded
 
 _FILE_NAME = re.compile(r"\w[\w.%-]{0,250}")
 _COMPANION = re.compile(
-    r"(?:^|/)(?:content/[^/]+\.html|content_\d+\.html|annotations/part_\d+\.json)$"
+    r"(?:^|/)(?:content/[^/]+\.html|content_\d+\.html|annotations/part_\d+\.json"
+    r"|highlights/[^/]+\.md)$"
 )
 
 

@@ -17,7 +17,7 @@ from brainmail.library.library import Library
 from brainmail.mail.values import Attachment, Note, Skipped
 from brainmail.media.types import MAX_MEDIA_MB
 from brainmail.progress import Progress
-from brainmail.sources.files.companions import with_companions
+from brainmail.sources.files.companions import is_companion, with_companions
 from brainmail.sources.files.dates import DateOrder, read_dates
 from brainmail.sources.files.formats import (
     ImportFormat,
@@ -48,6 +48,7 @@ ACCEPTED = (
 MAX_LINK_FILE_MB = 50
 MAX_JSON_MB = 500  # it may hold every article, and cannot be split in an editor
 UNKNOWN_FILE = "file of another kind"
+COMPANION_FILE = "article or highlights that an export keeps beside a link, and no note itself"
 HUGE_FILE = f"picture or recording over {MAX_MEDIA_MB} MB"
 PASSWORD_FILE = "file of passwords or payment cards"
 
@@ -146,7 +147,9 @@ class Files:
     def _mail_in(self, opened: _Opened) -> Iterable[StoredMessage | Skipped]:
         if isinstance(opened.format, PasswordFormat):
             return [self._skip_passwords(opened.file)]
-        return _messages([opened]) if opened.format else [Skipped(UNKNOWN_FILE)]
+        if opened.format:
+            return _messages([opened])
+        return [Skipped(COMPANION_FILE if is_companion(opened.file) else UNKNOWN_FILE)]
 
     def _skip_passwords(self, file: SourceFile) -> Skipped:
         self._warn(

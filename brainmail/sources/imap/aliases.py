@@ -14,11 +14,12 @@ from brainmail.config import Config, Imap, Me
 from brainmail.mail.headers import Headers, NamedAddress
 from brainmail.mail.senders import account_of
 from brainmail.sources.imap import selected
-from brainmail.text.wording import count_of
+from brainmail.text.wording import count_of, listed
 
 NEWEST_MAILS = 5_000  # of each folder
 
 _MOST_OFFERED = 6
+_MOST_NAMED = 3
 _IN_BULK = ("list-id", "list-unsubscribe", "precedence", "auto-submitted", "x-brainmail")
 
 
@@ -29,12 +30,18 @@ class Survey:
     notes: int
     others: dict[str, int]
     addresses: tuple[str, ...]
+    senders: dict[str, int]  # who writes to the user alone most often, and is never written to
 
     def sentence(self) -> str:
         between = f"from and to {' or '.join(self.addresses)}"
-        if not self.notes:
-            return f"None of the newest mails is {between}, so the library may stay empty."
-        return f"The newest mails hold about {count_of(self.notes, 'note')} {between}."
+        if self.notes:
+            return f"The newest mails hold about {count_of(self.notes, 'note')} {between}."
+        said = f"None of the newest mails is {between}, so the library may stay empty."
+        if self.others:
+            return said
+        said += " If you write from another address, add it to addresses under [me]."
+        senders = [f"{sender} ({number:,})" for sender, number in self.senders.items()]
+        return f"{said} The commonest senders are {listed(senders)}." if senders else said
 
 
 class _Mail(NamedTuple):
@@ -84,7 +91,19 @@ def survey_of(headers: list[tuple[Headers, bool]], me: Me) -> Survey:
             if _is_the_user(other, mail, names, mine):
                 likely.setdefault(key, re.sub(r"\+[^@]*", "", other.address))
     ranked = [(likely[key], count) for key, count in counts.most_common() if key in likely]
-    return Survey(counts[""], dict(ranked[:_MOST_OFFERED]), me.addresses)
+    return Survey(counts[""], dict(ranked[:_MOST_OFFERED]), me.addresses, _senders(mails, mine))
+
+
+def _senders(mails: list[_Mail], mine: set[str]) -> dict[str, int]:
+    """People write back to other people, and seldom to their own other address."""
+    known = mine | {account_of(person.address) for mail in mails for person in mail.recipients}
+    counts = Counter(
+        mail.sender.address
+        for mail in mails
+        if account_of(mail.sender.address) not in known
+        and all(account_of(person.address) in mine for person in mail.recipients)
+    )
+    return dict(counts.most_common(_MOST_NAMED))
 
 
 def _personal(headers: list[tuple[Headers, bool]]) -> Iterator[_Mail]:
@@ -105,11 +124,19 @@ def _personal(headers: list[tuple[Headers, bool]]) -> Iterator[_Mail]:
 def _is_the_user(other: NamedAddress, mail: _Mail, names: set[str], mine: set[str]) -> bool:
     """It sends from this account, has the user's name, or writes to itself under no other name."""
     key, name = account_of(other.address), _plain(other.name)
-    if (mail.was_sent and other == mail.sender) or name in names:
+    if mail.was_sent and other == mail.sender:
+        return True
+    if (name or _name_in(other.address)) in names or name in set(map(_name_in, mine)) - {""}:
         return True
     writes_to_itself = all(account_of(person.address) == key for person in mail.people)
     shares_a_user_name = key.partition("@")[0] in {own.partition("@")[0] for own in mine}
     return (writes_to_itself or shares_a_user_name) and not (name and names)
+
+
+def _name_in(address: str) -> str:
+    """Return the name that "kim.lee@" spells out, if the address has one."""
+    words = re.findall(r"[^\W\d_]+", re.split("[+@]", address)[0])
+    return _plain(" ".join(words)) if len(words) > 1 else ""
 
 
 def _plain(name: str) -> str:

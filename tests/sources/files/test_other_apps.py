@@ -8,6 +8,8 @@ import pytest
 
 from brainmail.actions.collect import import_files
 from brainmail.errors import BrainmailError, UsageError
+from brainmail.mail.values import Skipped
+from brainmail.sources.files.importing import UNKNOWN_FILE
 from tests.mail.messages import ARTICLE
 from tests.support.backlog import outline, parsed_from, write
 
@@ -233,6 +235,7 @@ def test_texts_and_highlights_are_taken_from_the_files_beside_the_list(tmp_path)
             write(tmp_path / "unpacked" / name, text)
     for path in ("a.zip", "unpacked"):
         omnivore, pocket = (it for it in parsed_from(tmp_path / path) if hasattr(it, "links"))
+        assert Skipped(UNKNOWN_FILE) not in parsed_from(tmp_path / path)
         assert ARTICLE.encode() in omnivore.links[0].copy.body
         assert [tuple(mark.content.values()) for mark in (*omnivore.marks, *pocket.marks)] == [
             ("Really?", "One\ntwo"),

@@ -103,3 +103,23 @@ def test_an_address_of_the_users_is_offered(mail):
 )
 def test_someone_elses_address_is_not(mail):
     assert survey(OWN, mail, mail).others == {}
+
+
+@pytest.mark.parametrize(
+    ("own", "other"),
+    [
+        (f"Kim Lee <{ME}>", "kim.lee@work.example"),
+        ("kim_lee@example.com", '"Lee, Kim" <kl7@work.example>'),
+    ],
+)
+def test_a_name_may_be_spelt_out_in_either_address(own, other):
+    address = own.strip(">").rpartition("<")[2]
+    mails = [note("", sender=own, to=address), note("", sender=other, to=address)]
+    found = survey_of([(Headers(mail), False) for mail in mails], Me(addresses=(address,)))
+    assert [*found.others.values()] == [1]
+
+
+def test_with_no_name_to_go_by_an_empty_mailbox_names_the_fix_and_its_one_way_senders():
+    friend = [{"sender": "ana@site.example"}, {"to": "ana@site.example"}] * 3
+    said = survey(*friend, *[{"sender": "x@work.example"}] * 2).sentence()
+    assert said.endswith("addresses under [me]. The commonest senders are x@work.example (2).")
