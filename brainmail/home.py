@@ -12,7 +12,9 @@ from brainmail.errors import UsageError
 DATABASE_NAME = "brainmail.db"
 LOG_NAME = "brainmail.log"
 _LOW_DISK_BYTES = 50 * 2**20
-_OWN_NAME = re.compile(r"brainmail\.(db|log(\.\d+)?)|config\.toml|web-(token|session).*|locks")
+_OWN_NAME = re.compile(
+    r"brainmail\.(db|log(\.\d+)?)|config\.toml|web-(token|session).*|locks|secrets"
+)
 _BESIDE_DATABASE = re.compile(r"-(wal|shm|journal)$")
 
 

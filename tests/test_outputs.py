@@ -28,6 +28,8 @@ OWN = [
     "brainmail.log.2",
     "locks",
     "locks/poll",
+    "secrets",
+    "secrets/3f2a9c41d07b",
 ]
 WRITERS = [
     ["export", "-o"],
@@ -83,9 +85,9 @@ def test_an_own_file_is_refused_by_any_name_before_it_is_made(tmp_path, name):
             checked_output(path, home)
 
 
-@pytest.mark.parametrize("name", [name for name in OWN if name != "locks"])
+@pytest.mark.parametrize("name", [name for name in OWN if name not in ("locks", "secrets")])
 def test_a_hard_link_to_an_own_file_is_refused(home, tmp_path, name):
-    (home.path / "locks").mkdir()
+    (home.path / name).parent.mkdir(exist_ok=True)
     (home.path / name).touch()
     (tmp_path / "other").hardlink_to(home.path / name)
     with pytest.raises(UsageError, match="own files"):
