@@ -94,15 +94,9 @@ class Brain:
         Intake(self.timeline).take(Given("add", [note]))
         return self.timeline[note.id]
 
-    def process(
-        self,
-        *,
-        model: bool = True,
-        stop: threading.Event | None = None,
-        progress: Progress = silent,
-    ) -> None:
+    def process(self, *, model: bool = True, progress: Progress = silent) -> None:
         """Run the agents until nothing is due now. Without `model`, skip the model's lane."""
-        stop = stop or threading.Event()
+        stop = threading.Event()
         self.dispatcher.look_for_network()
         self.dispatcher.work(model_lane=False, stop=stop, progress=progress)
         if self.dispatcher.transcribe(stop, progress):

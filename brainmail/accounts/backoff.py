@@ -44,7 +44,7 @@ def _mark(secret: Secret) -> str:
 class Backoff:
     """One account's refusals at one server."""
 
-    def __init__(self, last: Refusal | None = None) -> None:
+    def __init__(self, last: Refusal | None) -> None:
         self.last = last
         self._lock = threading.Lock()
 

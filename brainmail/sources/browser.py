@@ -23,7 +23,7 @@ def save_page(
     The link is not fetched, and an earlier save of it that failed is repaired. `words` are the
     note as they stand: a link in them is part of a selected passage, and becomes no item.
     """
-    address = as_address(url.strip()) if len(url) <= MAX_URL_LENGTH else None
+    address = as_address(url) if len(url) <= MAX_URL_LENGTH else None
     if not address:
         raise UsageError("Only a page whose address starts with http:// or https:// can be saved.")
     if len(words) > MAX_NOTE_CHARACTERS:

@@ -43,7 +43,7 @@ def marker(mail: Note | Reply, original: Entry) -> Entry:
 
 def _same_message(timeline: Timeline, mail: Note | Reply, kind: str) -> Iterator[Entry]:
     instant = Span(mail.saved_at, mail.saved_at + timedelta(microseconds=1))
-    for entry in timeline.entries(saved=instant) if mail.message_id else ():
+    for entry in timeline.entries(saved=instant):
         if entry.kind == kind and entry.text("message_id") == mail.message_id:
             yield entry
 

@@ -59,7 +59,7 @@ class Given:
 
     name: str
     parsed: Sequence[Parsed]
-    is_backlog: bool = False
+    is_backlog = False
 
     def batches(self, state: LocalState, progress: Progress, stop: threading.Event) -> Batches:
         yield Batch(self.parsed)

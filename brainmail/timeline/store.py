@@ -301,11 +301,11 @@ class Timeline:
             position = rows[-1][0]
             yield from ((row[0], _from_row(row)) for row in rows)
 
-    def changes(self, position: int, limit: int = _PAGE) -> tuple[list[Entry], int]:
+    def changes(self, position: int) -> tuple[list[Entry], int]:
         """Return a view's next entries and its new position. A tombstone brings what it erased."""
         changed: list[Entry] = []
         sql = "SELECT * FROM entries WHERE seq > ? ORDER BY seq LIMIT ?"
-        for row in self._db.rows(sql, position, limit):
+        for row in self._db.rows(sql, position, _PAGE):
             position, entry = row[0], _from_row(row)
             changed.append(entry)
             if entry.kind == TOMBSTONE:

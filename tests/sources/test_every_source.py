@@ -73,7 +73,9 @@ def in_mailbox(home, dovecot, monkeypatch):
 def in_files(brain, mail_files, monkeypatch):
     monkeypatch.setattr(messages, "BATCH_SIZE", 1)
     folder, put = mail_files
-    return Place(brain, put, lambda: Files([folder], brain.config.me, Spelling(UTC), print))
+    return Place(
+        brain, put, lambda: Files([folder], brain.config.me, Spelling(UTC), print, brain.library)
+    )
 
 
 @pytest.fixture
@@ -166,8 +168,9 @@ def test_a_bad_input_costs_no_other(place):
 
 @pytest.mark.parametrize("is_backlog", [True, False])
 def test_any_source_can_be_backlog(brain, is_backlog):
-    parsed = parse_text("A thought", clock.now())
-    Intake(brain.timeline).take(Given("feed", [parsed], is_backlog=is_backlog))
+    source = Given("feed", [parse_text("A thought", clock.now())])
+    source.is_backlog = is_backlog
+    Intake(brain.timeline).take(source)
     (history,) = brain.library.histories(*brain.items())
     assert history.imported == is_backlog
 

@@ -1,10 +1,13 @@
-"""Files to import, and what is read from them without a database."""
+"""Files to import, and what is read from them for an empty library."""
 
+from contextlib import closing
 from datetime import UTC
 
 from brainmail.config import Me
+from brainmail.library.library import Library
 from brainmail.progress import silent
 from brainmail.sources.files.importing import Files, Spelling
+from brainmail.timeline.store import Timeline
 
 ME = Me(addresses=("me@example.com",))
 
@@ -28,8 +31,9 @@ def write(path, content):
 
 
 def parsed_from(*paths, warn=print, zone=UTC, **spelling):
-    files = Files(paths, ME, Spelling(zone, **spelling), warn)
-    return [value for batch in files.batches(None, silent, None) for value in batch.parsed]
+    with closing(Timeline(None)) as timeline:
+        files = Files(paths, ME, Spelling(zone, **spelling), warn, Library(timeline))
+        return [value for batch in files.batches(None, silent, None) for value in batch.parsed]
 
 
 def outline(found):

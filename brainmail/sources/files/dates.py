@@ -36,8 +36,8 @@ def read_dates(
     zone: tzinfo,
     order: DateOrder | None,
     warn: Callable[[str], None],
-    usual_order: DateOrder | None = None,
-    strict: bool = True,
+    usual_order: DateOrder | None,
+    strict: bool,
 ) -> list[datetime | None]:
     """Read a column of (place, text) at once, as one cell may settle the order for the rest.
 

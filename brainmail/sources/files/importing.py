@@ -85,7 +85,7 @@ class Files:
         me: Me,
         spelling: Spelling,
         warn: Callable[[str], None],
-        library: Library | None = None,
+        library: Library,
     ) -> None:
         """Refuse now, before anything is stored, a path that holds nothing to import.
 
@@ -191,7 +191,7 @@ class Files:
                 raise UsageError(f"Found no links to import in {file.label}. {ACCEPTED}")
             yield Batch([Skipped(UNKNOWN_FILE)])
             return
-        known = known_rows(rows, self._library, self._spelling.zone) if self._library else {}
+        known = known_rows(rows, self._library, self._spelling.zone)
         notes = self._notes(rows, known, opened.format, file.label)
         for done in range(0, len(rows), BATCH_SIZE):
             progress("Importing links", done, len(rows))

@@ -101,7 +101,7 @@ class _Saves:
 
 
 def _address(url: str) -> str:
-    return url_key(address) if (address := as_address(url.strip())) else ""
+    return url_key(address) if (address := as_address(url)) else ""
 
 
 def _words(text: str) -> set[str]:

@@ -26,9 +26,8 @@ class SourceFile:
     size: int
     modified: datetime | None
     open: Callable[[], IO[bytes]]
-    named: bool = False  # given by the user, not found in a folder or zip
-    # Finds another file by its path from this one's folder.
-    beside: Callable[[str], "SourceFile | None"] = lambda name: None
+    named: bool  # given by the user, not found in a folder or zip
+    beside: Callable[[str], "SourceFile | None"]  # finds a file by its path from this one's folder
 
     def chunks(self) -> Iterator[bytes]:
         try:
@@ -107,7 +106,9 @@ def _in_zip(path: Path, parts: tuple[str, ...]) -> Iterator[SourceFile]:
 
             place, opener = PurePosixPath(member.filename), partial(archive.open, member)
             inner, label = (*parts, *place.parts), f"{path}/{member.filename}"
-            return SourceFile(label, inner, member.file_size, None, opener, beside=beside)
+            return SourceFile(
+                label, inner, member.file_size, None, opener, named=False, beside=beside
+            )
 
         yield from map(packed, members)
 
