@@ -27,15 +27,15 @@ def all_folders(listed: Iterable[ListLine]) -> list[Folder]:
     ]
 
 
-def choose_folders(listed: Iterable[ListLine], account: Imap, me: Me, gmail: bool) -> list[Folder]:
+def folders_to_read(client: IMAPClient, account: Imap, me: Me) -> list[Folder]:
     """Return the folders to read. Sent comes first, so that a note is stored with its evidence."""
-    folders = all_folders(listed)
+    folders = all_folders(client.list_folders())
     sent = _with_role(folders, "sent")
     if account.folders:
         chosen = [_named(name, folders, account) for name in account.folders]
     elif everything := _with_role(folders, "all"):
         # Gmail's labels tell which mail was sent; elsewhere only the Sent folder does.
-        chosen = everything if gmail else sent + everything
+        chosen = everything if has_labels(client) else sent + everything
     else:
         chosen = _with_role(folders, "inbox", "sent", "archive")
     if me.require_sent_copy:
@@ -79,10 +79,6 @@ def _named(name: str, folders: list[Folder], account: Imap) -> Folder:
             "under [imap], and move the notes that you want to another folder."
         )
     return found
-
-
-def folders_to_read(client: IMAPClient, account: Imap, me: Me) -> list[Folder]:
-    return choose_folders(client.list_folders(), account, me, gmail=has_labels(client))
 
 
 def has_labels(client: IMAPClient) -> bool:

@@ -135,7 +135,7 @@ def is_stock(footer: str) -> bool:
         words = set(re.findall("[a-z]+", text))
     is_sentence = re.match(r"(?:sent|shared) (?!from|via|with|using)", text)  # "Sent the iPad"
     is_known = words <= _KNOWN_WORDS and bool(words & _CLIENTS) and not is_sentence
-    has_other_link = any(not is_product_link(link.url) for link in links.found_in(footer))
+    has_other_link = any(not _PRODUCT_LINK.search(link.url) for link in links.found_in(footer))
     return is_known and not has_other_link
 
 
@@ -144,13 +144,13 @@ def shared_links(footer: str) -> list[links.FoundLink]:
     return [
         link
         for link in links.found_in(footer)
-        if not (link.label or is_product_link(link.url))
+        if not (link.label or _PRODUCT_LINK.search(link.url))
         and not footer[: link.start].rstrip().endswith(("<", "("))
     ]
 
 
-def is_product_link(url: str) -> bool:
-    return bool(_PRODUCT_LINK.search(url))
+def has_product_link(line: str) -> bool:
+    return any(_PRODUCT_LINK.search(link.url) for link in links.found_in(line))
 
 
 def _wording(line: str) -> str:

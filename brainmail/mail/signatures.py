@@ -212,7 +212,7 @@ def _unfooted(paragraph: list[str], aside: list[str]) -> list[str]:
     for line in paragraph:
         # A footer's own link may be wrapped on to the next line.
         if is_below_footer and _is_footers_link(line):
-            if not any(footers.is_product_link(link.url) for link in links.found_in(line)):
+            if not footers.has_product_link(line):
                 aside.append(line)
         elif not (is_below_footer := footers.is_footer(line)):
             kept.append(line)
@@ -226,9 +226,8 @@ def _unfooted(paragraph: list[str], aside: list[str]) -> list[str]:
 def _is_footers_link(line: str) -> bool:
     if links.prose(line).strip(" <>"):
         return False
-    return line.lstrip().startswith(("<http", "www.avast.", "www.avg.", "https://tuta")) or any(
-        footers.is_product_link(link.url) for link in links.found_in(line)
-    )
+    is_known = line.lstrip().startswith(("<http", "www.avast.", "www.avg.", "https://tuta"))
+    return is_known or footers.has_product_link(line)
 
 
 def _starts_signature(lines: list[str], number: int, sender: str, *, is_first: bool) -> bool:

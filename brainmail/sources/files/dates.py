@@ -5,8 +5,7 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta, tzinfo
-from email.utils import parsedate_to_datetime
+from datetime import datetime, timedelta, tzinfo
 from typing import Literal, get_args
 
 from dateutil import parser
@@ -22,10 +21,6 @@ _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?(?:e\+?\d\d?)?", re.I)
 _GROUPED = re.compile(r"(\d{1,3}(?:([ ,.'’])\d{3})(?:\2\d{3})+)((?:[.,]\d+)?)")
 _ROUNDED = re.compile(r"\d(?:[.,]\d{1,6})?e\+?\d\d?", re.I)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
-_ENVELOPE_DATE = re.compile(
-    r"([A-Z][a-z]{2}) +(\d\d?) (\d\d?:\d\d(?::\d\d)?)"
-    r"(?: ([+-]\d{4}|[A-Z]{3}))? (\d{4})( [+-]\d{4})?"
-)
 _SECONDS_FROM_1601 = 11_644_473_600
 
 
@@ -80,19 +75,6 @@ def possible_dates(text: str, zone: tzinfo) -> list[datetime]:
 
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip(" '")
-
-
-def envelope_date(envelope: str) -> datetime | None:
-    """Read the date on an mbox's "From " line. Gmail puts the offset before the year."""
-    match = _ENVELOPE_DATE.search(envelope)
-    if not match:
-        return None
-    month, day, time, early, year, late = match.groups()
-    try:
-        date = parsedate_to_datetime(f"{day} {month} {year} {time} {early or late or '+0000'}")
-    except ValueError:
-        return None
-    return date.replace(tzinfo=date.tzinfo or UTC) if date.year > EPOCH.year else None
 
 
 def _order_of(cells: Sequence[tuple[str, str]], label: str, usual: DateOrder | None) -> DateOrder:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from itertools import chain, groupby, islice
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from brainmail.errors import BrainmailError, UsageError
 from brainmail.hashing import stable_id
 from brainmail.library.library import Library
 from brainmail.mail.values import Attachment, Note, Skipped
-from brainmail.media.types import MAX_MEDIA_MB
+from brainmail.media.types import MAX_MEDIA_MB, item_kind, media_type_of
 from brainmail.progress import Progress
 from brainmail.sources.files.companions import is_companion, with_companions
 from brainmail.sources.files.dates import DateOrder, read_dates
@@ -30,7 +30,6 @@ from brainmail.sources.files.formats import (
     recognise,
 )
 from brainmail.sources.files.known import known_rows
-from brainmail.sources.files.media import note_of_media
 from brainmail.sources.files.messages import BATCH_SIZE, StoredMessage, likely_owners, mail_batches
 from brainmail.sources.files.passwords import is_password_file
 from brainmail.sources.files.rows import LinkRow, notes_of
@@ -119,20 +118,31 @@ class Files:
                 yield from mail_batches(chain.from_iterable(map(self._mail_in, group)), me)
 
     def _page_in(self, opened: _Opened) -> Note | Skipped:
-        file, data, now = opened.file, _whole(opened, MAX_LINK_FILE_MB), clock.now()
-        saved_at = min(file.modified or now, now).astimezone(self._spelling.zone)
+        file, data = opened.file, _whole(opened, MAX_LINK_FILE_MB)
+        saved_at = self._saved_at(file.modified)
         page = Attachment(scrubbed(file.parts[-1]), HTML, data)
         note = with_pages_read(Note(stable_id("page", data), saved_at, "", attachments=(page,)))
         return note if note.links or is_users_own(file, data) else Skipped(UNKNOWN_FILE)
 
     def _media_in(self, opened: _Opened) -> Note | Skipped:
+        """Date a photo by its camera, as a copy of the file is dated by when it was copied."""
+        from brainmail.media.pictures import taken_at
+
         file = opened.file
         if file.size > MAX_MEDIA_MB * 10**6:
             self._warn(
                 f"Skipped {file.label}: it is over {MAX_MEDIA_MB} MB. Import a smaller copy."
             )
             return Skipped(HUGE_FILE)
-        return note_of_media(file, b"".join(opened.chunks), self._spelling.zone)
+        name, data = scrubbed(file.parts[-1]), b"".join(opened.chunks)
+        media = Attachment(name, media_type_of(name, data), data)
+        taken = taken_at(data) if item_kind(media.media_type) == "picture" else None
+        saved_at = self._saved_at(clock.in_zone(taken, self._spelling.zone) or file.modified)
+        return Note(stable_id("media", data), saved_at, "", attachments=(media,))
+
+    def _saved_at(self, claimed: datetime | None) -> datetime:
+        now = clock.now()
+        return min(claimed or now, now).astimezone(self._spelling.zone)
 
     def _guess_owner(self, progress: Progress) -> Me:
         """Return `me` with the likeliest address of the user, if there is mail to tell from."""

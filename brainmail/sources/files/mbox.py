@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from itertools import groupby
 from operator import itemgetter
 
+from brainmail.clock import EPOCH
 from brainmail.mail.headers import without_lead_in
 
 # Not every writer escapes "From " in a body, so a separator must also look like one (a time of
@@ -13,6 +16,10 @@ SEPARATOR = re.compile(
     rb"\nFrom ((?=[^\n]{0,300}\d:\d\d)[^\n]{0,400}|\S{0,300} ?\r?)\n(?=>?[!-9;-~]{1,80}:|>From )"
 )
 _LONGEST_SEPARATOR = 512
+_ENVELOPE_DATE = re.compile(
+    r"([A-Z][a-z]{2}) +(\d\d?) (\d\d?:\d\d(?::\d\d)?)"
+    r"(?: ([+-]\d{4}|[A-Z]{3}))? (\d{4})( [+-]\d{4})?"
+)
 _ESCAPED = re.compile(rb"\n>(>*From )")
 
 
@@ -21,6 +28,19 @@ def split_mbox(chunks: Iterable[bytes]) -> Iterator[tuple[bytes, Iterator[bytes]
     for (number, envelope), pieces in groupby(_pieces(chunks), key=itemgetter(0)):
         if number:
             yield envelope, (piece for _, piece in pieces)
+
+
+def envelope_date(envelope: str) -> datetime | None:
+    """Read the date on an mbox's "From " line. Gmail puts the offset before the year."""
+    match = _ENVELOPE_DATE.search(envelope)
+    if not match:
+        return None
+    month, day, time, early, year, late = match.groups()
+    try:
+        date = parsedate_to_datetime(f"{day} {month} {year} {time} {early or late or '+0000'}")
+    except ValueError:
+        return None
+    return date.replace(tzinfo=date.tzinfo or UTC) if date.year > EPOCH.year else None
 
 
 def unescape(message: bytes) -> bytes:

@@ -19,7 +19,6 @@ from brainmail.mail import senders
 from brainmail.mail.headers import HEADER_END, MAX_HEADER_BYTES, Headers
 from brainmail.mail.values import Mail, OwnAddresses, Parsed, Skipped
 from brainmail.sources.files import mbox, spooling
-from brainmail.sources.files.dates import envelope_date
 from brainmail.sources.files.walk import SourceFile
 from brainmail.sources.source import Batch, Batches, in_batches, parse_all, parse_in_worker
 from brainmail.text.folder_names import role_of_folder
@@ -74,7 +73,7 @@ def in_mbox(file: SourceFile, chunks: Iterator[bytes]) -> Iterator[StoredMessage
     role = role_of(file.parts)
     for envelope, pieces in mbox.split_mbox(chunks):
         headers, whole = _with_headers(pieces)
-        arrived = envelope_date(envelope.decode("latin-1")) or file.modified
+        arrived = mbox.envelope_date(envelope.decode("latin-1")) or file.modified
         deleted = _THUNDERBIRD_DELETED.search(b"\n" + headers)
         yield StoredMessage(headers, whole, arrived, "trash" if deleted else role, escaped=True)
 

@@ -10,9 +10,7 @@ from typing import IO
 from brainmail.errors import BrainmailError
 from brainmail.mail.headers import MAX_HEADER_BYTES, without_lead_in
 from brainmail.sources import large_mail
-from brainmail.sources.files.mbox import (
-    unescape_lines,
-)
+from brainmail.sources.files.mbox import unescape_lines
 from brainmail.sources.large_mail import MAX_DEPTH, MAX_PARTS, ByteRange, LargeMail, MailPart
 
 _CHUNK_BYTES = 1 << 20

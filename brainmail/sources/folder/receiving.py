@@ -8,13 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from brainmail.progress import Progress
-from brainmail.sources.folder.layout import (
-    NotYet,
-    SyncFolder,
-    is_draft,
-    read_blob,
-    read_entry,
-)
+from brainmail.sources.folder.layout import NotYet, SyncFolder, is_draft, read_blob, read_entry
 from brainmail.sources.folder.report import SyncReport
 from brainmail.sources.source import in_batches
 from brainmail.timeline.blobs import Blob, is_hash
