@@ -160,7 +160,7 @@ def _wording(line: str) -> str:
 def _names_a_product(line: str, words: set[str]) -> bool:
     text = links.prose(links.labels_only(line))
     unknown = [word for word in _WORD.findall(text) if word.lower() not in _KNOWN_WORDS]
-    is_linked = any(link.label or links.is_home_page(link) for link in links.found_in(line))
+    is_linked = any(link.label or link.is_site_root for link in links.found_in(line))
     is_product = words & _PRODUCT_WORDS or words & {"my", "application"} or is_linked
     return bool(is_product and unknown) and all(word[0].isupper() for word in unknown)
 

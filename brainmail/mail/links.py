@@ -89,6 +89,10 @@ class FoundLink:
         return self.is_card or not self.label or is_address(self.label)
 
     @property
+    def is_site_root(self) -> bool:
+        return self.url.rstrip("/").count("/") == 2
+
+    @property
     def page(self) -> str:
         """Return what its spellings share: clients link "www.a.example" to "http://www.a.example/"."""
         return self.url.partition("://")[2].partition("#:~:")[0].rstrip("/")
@@ -171,10 +175,6 @@ def beside(text: str, link: FoundLink) -> tuple[str, str]:
     """Return what stands just before a link on its line, and just after it."""
     before = text[max(0, link.start - 200) : link.start].rpartition("\n")[2]
     return before, text[link.end : link.end + 200].partition("\n")[0]
-
-
-def is_home_page(link: FoundLink) -> bool:
-    return link.url.rstrip("/").count("/") == 2
 
 
 def spelled_out(text: str) -> str:

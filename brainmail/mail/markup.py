@@ -61,12 +61,12 @@ class _Element:
     tag: str
     white_space: str = "normal"
     is_signature: bool = False
-    link: "_Link | None" = None
+    link: "_OpenLink | None" = None
     is_title: bool = False
 
 
 @dataclass
-class _Link:
+class _OpenLink:
     url: str
     is_card: bool
     pieces: list[str] = field(default_factory=list)
@@ -74,7 +74,7 @@ class _Link:
 
 
 @dataclass
-class _Item:
+class _ListItem:
     type: str  # as in <ol type>, or "-" or "none"
     number: int | None  # if it has none of its own, known when its list ends
     is_begun: bool = False
@@ -85,7 +85,7 @@ class _List:
     type: str
     start: int | None
     step: int
-    items: list[_Item] = field(default_factory=list)
+    items: list[_ListItem] = field(default_factory=list)
 
     def number_items(self) -> None:
         number = len(self.items) if self.step < 0 else 1
@@ -97,24 +97,24 @@ class _List:
 
 def rendered(html: str, content: Content) -> str:
     """Return the text. Pictures, previews' blurbs and other addresses are noted in `content`."""
-    writer = _Writer(content)
+    writer = _TextWriter(content)
     # lxml's type stubs ask a target for methods that lxml itself leaves optional.
     parser = etree.HTMLParser(target=cast("etree.ParserTarget[str]", writer), huge_tree=True)
     parser.feed(html or " ")
     return parser.close()
 
 
-class _Writer:
+class _TextWriter:
     """A target for lxml's parser. It builds no tree, so nesting costs no recursion."""
 
     def __init__(self, content: Content) -> None:
         self._content = content
-        self._lines: list[tuple[str, _Item | None, str]] = []  # margin, the item it begins, text
+        self._lines: list[tuple[str, _ListItem | None, str]] = []  # margin, item it begins, text
         self._line: list[str] = []
         self._last_words = ""
         self._open: list[_Element] = []
         self._lists: list[_List] = []
-        self._link: _Link | None = None
+        self._link: _OpenLink | None = None
         self._style: list[str] | None = None  # the text of the <style> that is open
         self._white_spaces = dict.fromkeys(_PREFORMATTED, "pre")  # by selector
         self._unseen = self._quotes = self._signatures = self._titles = 0
@@ -135,7 +135,7 @@ class _Writer:
         if self._link:
             self._link.url = self._link.url or _web_address(attributes)
         elif is_card or (tag == "a" and _web_address(attributes)):
-            element.link = self._link = _Link(_web_address(attributes), is_card)
+            element.link = self._link = _OpenLink(_web_address(attributes), is_card)
         elif not self._signatures and is_signature:
             element.is_signature = True
             self._signatures += 1
@@ -212,7 +212,7 @@ class _Writer:
             self._lists.append(_List(kind, _number(attributes.get("start", "")), step))
         elif self._lists:
             kind = _list_type(attributes, self._lists[-1].type)
-            self._lists[-1].items.append(_Item(kind, _number(attributes.get("value", ""))))
+            self._lists[-1].items.append(_ListItem(kind, _number(attributes.get("value", ""))))
 
     def _place(self, content_id: str) -> None:
         if self._link or self._signatures:
@@ -223,7 +223,7 @@ class _Writer:
         if self._quotes and not self._line:  # a quote that is only a picture is still a quote
             self._end_line(even_if_empty=True)
 
-    def _write_link(self, link: _Link) -> None:
+    def _write_link(self, link: _OpenLink) -> None:
         text = "".join(link.title or link.pieces).strip()
         label, _, rest = text.partition("\n") if link.is_card and link.url else (text, "", "")
         label = " ".join(label.split())
@@ -319,7 +319,7 @@ def _number(written: str) -> int | None:
     return int(written) if re.fullmatch(r" *-?\d{1,9} *", written, re.A) else None
 
 
-def _mark(item: _Item | None) -> str:
+def _mark(item: _ListItem | None) -> str:
     if item is None or item.type == "none":
         return ""
     if item.type == "-" or item.number is None:

@@ -26,7 +26,7 @@ _NO_TITLE = re.compile(
 _LISTED = re.compile(r"\s*(?:[-*•]|\w{1,4}\.) ")
 
 
-MOST_WOVEN = 5  # more labelled links than this, within sentences, make a publication
+_MOST_WOVEN = 5  # more labelled links than this, within sentences, make a publication
 _MOST_IN_SHORT_MAIL = 10
 _MOST_IN_SHORT_BULK_MAIL = 2
 _MOST_PASTED_IN_BULK_MAIL = 10
@@ -56,7 +56,7 @@ _TRACKING = re.compile(
 
 
 @dataclass(frozen=True)
-class Text:
+class NoteText:
     """What a note is made of, without signatures, and with anchors as `links` writes them."""
 
     own: str
@@ -66,7 +66,7 @@ class Text:
     is_html: bool = False  # so its labelled links may have been copied with their text
 
 
-def compose(note_id: str, saved_at: datetime, text: Text) -> Note:
+def compose(note_id: str, saved_at: datetime, text: NoteText) -> Note:
     own, forwarded = text.own, text.forwarded
     if not (in_own := links.found_in(own)):
         own = links.with_bare_addresses(own)
@@ -127,7 +127,7 @@ def joined(texts: Iterable[str]) -> str:
     return "\n\n".join(filter(None, (tidied(text) for text in texts if text)))
 
 
-def is_published(text: Text) -> bool:
+def is_published(text: NoteText) -> bool:
     """Tell whether what stands in the place of the user's own text is a mailed article."""
     found = links.found_in(text.own)
     return _is_bare_forward(text, found) or (text.is_html and _is_woven(text.own, found))
@@ -137,7 +137,7 @@ def is_long(text: str) -> bool:
     return remarks.has_words(text, ARTICLE_WORDS)
 
 
-def _is_bare_forward(text: Text, found: list[FoundLink]) -> bool:
+def _is_bare_forward(text: NoteText, found: list[FoundLink]) -> bool:
     """Tell a newsletter that only the subject shows to be forwarded."""
     is_forward = quotes.is_forward_subject(text.subject) and not text.forwarded
     return is_forward and is_long(text.own) and _is_bulk_mail(text.own, found)
@@ -147,7 +147,7 @@ def _is_woven(text: str, found: list[FoundLink]) -> bool:
     """Articles weave many links into sentences; people paste addresses, or list one a line."""
     labelled = (link for link in found if not link.is_bare)
     woven = sum(_is_within_prose(text, link) for link in labelled)
-    return woven > MOST_WOVEN and is_long(text)
+    return woven > _MOST_WOVEN and is_long(text)
 
 
 def _is_within_prose(text: str, link: FoundLink) -> bool:
@@ -250,7 +250,7 @@ def _worth_saving(text: str, found: list[FoundLink], *, is_article: bool) -> lis
         return _pasted_in_bulk_mail(text, bare)
     # A plain-text version writes each woven link in brackets after its label.
     pasted = [link for link in bare if not _is_bracketed(text, link, "<[")]
-    return pasted if len(bare) - len(pasted) > MOST_WOVEN else bare
+    return pasted if len(bare) - len(pasted) > _MOST_WOVEN else bare
 
 
 def _is_bulk_mail(text: str, found: list[FoundLink]) -> bool:
@@ -302,7 +302,7 @@ def _pasted_in_bulk_mail(text: str, bare: list[FoundLink]) -> list[FoundLink]:
         if not (
             _is_bracketed(text, link, "<[(") or re.search(r"\[\d+\]", _words_before(text, link))
         )
-        and not (_domain(link) in own_sites or links.is_home_page(link) or "utm_" in link.written)
+        and not (_domain(link) in own_sites or link.is_site_root or "utm_" in link.written)
     ]
     return pasted if len(links.distinct(pasted)) <= _MOST_PASTED_IN_BULK_MAIL else []
 

@@ -69,7 +69,7 @@ def parse_text(text: str, saved_at: datetime) -> Note:
     note_id = stable_id("text", text, saved_at.isoformat())
     content = Content(links.from_typed(scrubbed(text)))
     _cut_to_limit([content])
-    note = notes.compose(note_id, saved_at, notes.Text(signatures.tidied(content.text)))
+    note = notes.compose(note_id, saved_at, notes.NoteText(signatures.tidied(content.text)))
     return replace(note, notices=(*content.notices, *note.notices))
 
 
@@ -183,7 +183,7 @@ class _Parse:
             *(text for mail in attached for text in mail.content.aside),
         ]
         quoted = notes.joined(text.text for text in forwarded)
-        self._text = notes.Text(own, subject, quoted, notes.joined(aside), content.is_html)
+        self._text = notes.NoteText(own, subject, quoted, notes.joined(aside), content.is_html)
 
     def compose(self) -> None:
         self._note = notes.compose(self._id, self._saved_at, self._text)
@@ -223,7 +223,7 @@ _STEPS: tuple[Callable[[_Parse], Parsed | None], ...] = (
 
 
 def _files(
-    content: Content, body: quotes.Split, text: notes.Text, *, is_known: bool
+    content: Content, body: quotes.Split, text: notes.NoteText, *, is_known: bool
 ) -> list[Attachment]:
     if not content.files:
         return []
@@ -310,7 +310,7 @@ def _with_text(
         reply,
         text=links.spelled_out(text),
         links=tuple(Link(link.written, link.url) for link in found),
-        attachments=tuple(_files(content, body, notes.Text(text), is_known=bool(reply.tokens))),
+        attachments=tuple(_files(content, body, notes.NoteText(text), is_known=bool(reply.tokens))),
         aside=links.spelled_out(notes.joined([*aside, *content.notices])),
     )
 

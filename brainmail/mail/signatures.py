@@ -296,13 +296,13 @@ def _has_saved_link(line: str, names: str, *, is_past_gap: bool) -> bool:
     others = [
         link for link in links.found_in(line) if link.is_bare and not _is_own_site(link, names)
     ]
-    is_parted = is_past_gap and any(map(links.is_home_page, others))
+    is_parted = is_past_gap and any(link.is_site_root for link in others)
     return is_parted or any(link.is_card or not _is_profile(link) for link in others)
 
 
 def _is_profile(link: FoundLink) -> bool:
     """Signatures link to home pages and profiles; a longer address is probably something saved."""
-    return links.is_home_page(link) or bool(_CALLING_CARD.search(link.url))
+    return link.is_site_root or bool(_CALLING_CARD.search(link.url))
 
 
 def _is_own_site(link: FoundLink, names: str) -> bool:

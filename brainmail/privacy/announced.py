@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from brainmail.privacy import shapes
 from brainmail.privacy.cues import REACH, SENTENCE_END, CueKind, tie_pattern
 from brainmail.privacy.dictated import DICTATED_NUMBER, digits_of
-from brainmail.privacy.shapes import WORD, TextSpan, follows, listed, trimmed
+from brainmail.privacy.shapes import WORD, TextSpan, follows, trimmed, word_list
 from brainmail.privacy.worded import worded_secrets
 
 NEAR = 10  # words from a sure cue to its value
@@ -49,18 +49,18 @@ class _Place:
     @property
     def is_adjacent(self) -> bool:
         """Whether no word but "is" or the like comes between."""
-        return listed("ties").issuperset(re.findall(r"[^\W_はが]+(?:'\w+)?", self.gap.lower()))
+        return word_list("ties").issuperset(re.findall(r"[^\W_はが]+(?:'\w+)?", self.gap.lower()))
 
     @property
     def is_tied(self) -> bool:
         """Whether it comes right after a colon, a line break, "is" or the like."""
         gap = self.gap.rstrip(" \t\"'`“„‘«「*").lower()
-        return gap.endswith(_TIE_SIGNS) or gap.rpartition(" ")[2] in listed("ties")
+        return gap.endswith(_TIE_SIGNS) or gap.rpartition(" ")[2] in word_list("ties")
 
     @property
     def names_owner(self) -> bool:
         """Whether the words between say whose it is: "the code for the cabin"."""
-        return self.gap.lower().strip().partition(" ")[0] in listed("owners")
+        return self.gap.lower().strip().partition(" ")[0] in word_list("owners")
 
     @property
     def ends_line(self) -> bool:
@@ -173,7 +173,7 @@ def _belongs(kind: CueKind, place: _Place) -> bool:
     if not (place.is_adjacent or is_given) and _is_something_else(place):
         return False
     if place.is_in_short_note and follows(place.text, place.start, "entering"):
-        return listed("faults").isdisjoint(place.gap.lower().split()[-2:])  # "fails with"
+        return word_list("faults").isdisjoint(place.gap.lower().split()[-2:])  # "fails with"
     is_long = kind.name == "identity" and kind.is_sure and place.distance <= 1
     if place.value.isdigit() and not (place.ends_clause or is_long):  # "4096 bytes"
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from brainmail.privacy import shapes
-from brainmail.privacy.shapes import TextSpan, follows, listed
+from brainmail.privacy.shapes import TextSpan, follows, word_list
 from brainmail.text.sentences import UNSPACED
 
 REACH = 240  # characters from a cue to its value, or from one value of a list to the next
@@ -77,18 +77,18 @@ def names_a_secret(label: str) -> bool:
     """Tell whether a few words say that what they come with is one: "wifi password", "passport"."""
     label = label.lower().partition(" for ")[0].strip(" .:!")
     words = re.findall(r"[^\W_]+", label)
-    if not 0 < len(words) <= _LABEL_WORDS or words[-1] not in listed("secrets"):
+    if not 0 < len(words) <= _LABEL_WORDS or words[-1] not in word_list("secrets"):
         return False
     sure = (span for kind, spans in cues_in(label).items() if kind.is_sure for span in spans)
     is_named = any(end == len(label) and not follows(label, at, "qualifiers") for at, end in sure)
-    is_about = any(not listed(name).isdisjoint(words) for name in ("tasks", "faults"))
+    is_about = any(not word_list(name).isdisjoint(words) for name in ("tasks", "faults"))
     return is_named and not is_about
 
 
 @cache
 def tie_pattern() -> re.Pattern[str]:
     """Match what leads from "password" to its value: " for the cabin is ", ": ", a line break."""
-    verbs, owners = "|".join(listed("ties") - {"to"}), "|".join(listed("owners"))
+    verbs, owners = "|".join(word_list("ties") - {"to"}), "|".join(word_list("owners"))
     return re.compile(
         rf"(?: (?:{owners})\b[^\n:=.]{{0,40}}?| \(.{{1,30}}?\)| [^\W\d]{{2,15}}(?=:|\n| :)"
         r"| (?-i:[A-Z]\w{1,15}))??[\"']?"

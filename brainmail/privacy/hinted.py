@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from brainmail.privacy import shapes
 from brainmail.privacy.cues import REACH, CueKind
 from brainmail.privacy.dictated import DICTATED_NUMBER, digits_of, is_dialled
-from brainmail.privacy.shapes import TextSpan, follows, listed, trimmed
+from brainmail.privacy.shapes import TextSpan, follows, trimmed, word_list
 
 _LONGEST_CODE = 6  # digits
 _MAY_HOLD_VALUE = re.compile(r"[\d!@#$*]|-[a-z]+-")
@@ -38,15 +38,15 @@ def hinted_secrets(note: str, kinds: set[CueKind]) -> Iterator[TextSpan]:
     words = set(re.findall(r"\w+", lower := note.lower()))
     has_account = (
         any(kind.name == "password" for kind in kinds)
-        or words & listed("logins")
+        or words & word_list("logins")
         or _SIGNING_IN.search(lower)
     )
     has_lock = (
         any(kind.is_sure and kind.name in ("code", "pin") for kind in kinds)
-        or words & listed("locks")
+        or words & word_list("locks")
         or _OPENING.search(lower)
     )
-    if not (has_account or has_lock) or words & listed("faults"):
+    if not (has_account or has_lock) or words & word_list("faults"):
         return
     if has_lock:
         yield from _dialled(note)
@@ -78,7 +78,7 @@ def _is_small_code(note: str, start: int, end: int) -> bool:
 def _is_password(note: str, start: int, end: int) -> bool:
     value, before = note[start:end], _before(note, start)
     if _HYPHENATED.fullmatch(value):
-        is_networks = not listed("networks").isdisjoint(re.findall(r"\w+", before))
+        is_networks = not word_list("networks").isdisjoint(re.findall(r"\w+", before))
         has_shape = is_networks and _is_last(note, end) and shapes.are_plain(value.split("-"))
     else:
         has_shape = shapes.is_made_up(value)
@@ -90,7 +90,7 @@ def _is_password(note: str, start: int, end: int) -> bool:
         or follows(note, start, "logins")
         or follows(note, start, "entering")
         or _PAIRED.search(before)
-        or (before.endswith(" to ") and not listed("changing").isdisjoint(before.split()))
+        or (before.endswith(" to ") and not word_list("changing").isdisjoint(before.split()))
     )
     return bool(_OPTION.search(before) or (is_free and _is_unnamed(note, start, end)))
 

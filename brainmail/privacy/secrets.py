@@ -149,19 +149,19 @@ def _is_things_code(note: re.Match[str]) -> bool:
     if shapes.is_year_time_or_round(note["number"]) or re.search(r"[A-Z]{2} $", note["thing"]):
         return False
     words = re.findall(r"[^\W_]+", note["thing"].lower())
-    others = shapes.listed("labels") | shapes.listed("qualifiers") | shapes.listed("quantities")
+    others = frozenset().union(*map(shapes.word_list, ("labels", "qualifiers", "quantities")))
     # A cue has had its say already, so "Fehlercode" and "エラーコード" are not judged again.
     return others.isdisjoint(words) and not re.search("code|コード|番号", note["thing"])
 
 
 def _is_pair(pair: re.Match[str]) -> bool:
     user, password, is_spaced = pair["user"], pair["password"], pair["sign"].isspace()
-    is_account = "." in user.partition("@")[2] or user.lower() in shapes.listed("accounts")
+    is_account = "." in user.partition("@")[2] or user.lower() in shapes.word_list("accounts")
     if is_account and not is_spaced and re.fullmatch("[a-z]+|[A-Z]{8,}", password):
-        return password.lower() not in shapes.listed("remarks") | shapes.listed("users")
+        return password.lower() not in shapes.word_list("remarks") | shapes.word_list("users")
     if is_account:
         return shapes.is_password(password) or (not is_spaced and password.isdigit())
-    if is_spaced or user.lower() in shapes.listed("labels"):
+    if is_spaced or user.lower() in shapes.word_list("labels"):
         return False
     if pair["sign"] == "/" or (pair["sign"] == ":" and password.islower()):  # a branch, an image
         return shapes.is_strong_password(password.rstrip(".,)"))
@@ -172,7 +172,7 @@ def _is_pair(pair: re.Match[str]) -> bool:
 @cache
 def _labelled_pair() -> re.Pattern[str]:
     """Match "user bob pass tulip", where only the first label tells what the second means."""
-    users = "|".join(shapes.listed("users"))
+    users = "|".join(shapes.word_list("users"))
     return re.compile(
         rf"\b(?:{users})(?: ?[:=] ?| )\S+[\s,/|]+(?:pass|pwd?|p|clave)(?: ?[:=] ?| )(\S{{4,}})\s*$",
         re.I | re.M,

@@ -111,7 +111,7 @@ def word_file() -> dict[str, Any]:
 
 
 @cache
-def listed(name: str) -> frozenset[str]:
+def word_list(name: str) -> frozenset[str]:
     """Return one of the lists in words.toml."""
     return frozenset(word_file()["lists"][name].split())
 
@@ -184,8 +184,8 @@ def follows(text: str, position: int, name: str) -> bool:
     """Tell whether a word of the named list introduces a place."""
     word = _word_before(text, position)
     if UNSPACED.search(word):
-        return word.removesuffix("番号").endswith(tuple(listed(name)))
-    return word in listed(name)
+        return word.removesuffix("番号").endswith(tuple(word_list(name)))
+    return word in word_list(name)
 
 
 def _has_right_check_digits(match: re.Match[str]) -> bool:
@@ -205,13 +205,15 @@ def _is_seed(lines: str) -> bool:
         return False
     grammar = grammar_words().intersection(words)
     inflected = sum(bool(re.search("[^sui]s$|[^e]ed$", word)) for word in words)
-    is_sentence = len(grammar) > len(words) / 4 or not grammar.isdisjoint(listed("never_in_seeds"))
+    is_sentence = len(grammar) > len(words) / 4 or not grammar.isdisjoint(
+        word_list("never_in_seeds")
+    )
     return not is_sentence and inflected <= 1 and len(set(words)) >= len(words) - 2
 
 
 def are_plain(words: list[str]) -> bool:
     """Tell whether the words could have been drawn at random: no grammar, and no remark."""
-    ordinary = (grammar_words(), listed("remarks"), listed("tasks"))
+    ordinary = (grammar_words(), word_list("remarks"), word_list("tasks"))
     count = sum(any(word.lower().rstrip("!") in each for each in ordinary) for word in words)
     has_grammar = any(word.lower() in grammar_words() for word in words)
     return (
@@ -226,7 +228,7 @@ def is_placeholder(value: str) -> bool:
     if _PLACEHOLDER.search(value):
         return True
     words = re.split("[-_]", value.lower())
-    return not listed("placeholders").isdisjoint(words) and all(map(str.isalpha, words))
+    return not word_list("placeholders").isdisjoint(words) and all(map(str.isalpha, words))
 
 
 def digit_count(value: str) -> int:
@@ -270,7 +272,7 @@ def could_be_password(value: str) -> bool:
     if len(value) < 5 or not (re.search(r"\d", value) or _SIGN.search(value.rstrip("!?"))):
         return value.endswith("!") and len(value) > 8 and looks_random(value[:-1])
     words = re.split("[-/]", value.lower())
-    is_term = any(word in listed("remarks") and not word.isalpha() for word in words)
+    is_term = any(word in word_list("remarks") and not word.isalpha() for word in words)
     return not (is_term or is_placeholder(value) or _NEVER_SECRET.fullmatch(value[:100]))
 
 

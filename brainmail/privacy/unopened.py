@@ -17,7 +17,7 @@ CONFIRM = "confirm something in your name"
 
 
 @dataclass(frozen=True)
-class _Action:
+class _ActionWords:
     """The words for one thing a link can do, in lower case and without hyphens or underscores."""
 
     reason: str
@@ -27,7 +27,7 @@ class _Action:
 
 
 _ACTIONS = [
-    _Action(
+    _ActionWords(
         UNSUBSCRIBE,
         plain=r"(?:e?mail|list|oneclick|do|confirm|newsletter)?unsub(?:scribe|scription)?"
         r"(?:me|all|link|user|e?mail|confirm|center|auth|v?\d)?|optout|(?:disable|stop)e?mails?"
@@ -37,27 +37,27 @@ _ACTIONS = [
         vague=r"preferences",
         token=r"unsub(?:scribe)?(?:token|key|code)",
     ),
-    _Action(
+    _ActionWords(
         RESET,
         plain=r"(?:reset|forgot|change|set|recover|new)(?:password|pwd?)"
         r"|(?:password|pwd?)(?:resets?|recovery)",
         vague=r"reset|recover(?:y)?|password|unlock",
         token=r"(?:reset(?:password)?|passwordreset|recovery|unlock)(?:token|key|code)",
     ),
-    _Action(
+    _ActionWords(
         INVITE,
         plain=r"acceptinvit(?:e|ation)|invit(?:e|ation)s?accept",
         vague=r"invit(?:e|ation)s?|join|(?:shared|team)invite|invitelink",
         token=r"invit(?:e|ation)(?:token|key|code)",
     ),
-    _Action(SIGN_OUT, plain=r"(?:log|sign)(?:out|off)"),
-    _Action(
+    _ActionWords(SIGN_OUT, plain=r"(?:log|sign)(?:out|off)"),
+    _ActionWords(
         SIGN_IN,
         plain=r"(?:wp|auto|e?mail|onetime)?(?:log|sign)(?:in|on)|magic(?:link|login)|passwordless",
         vague=r"magic|auth|oauth2?|authorize|authenticate|callback|sso|anmelden|otp",
         token=r"(?:login|signin|auth|magic(?:link)?|otp|onetime)(?:token|key|code)|oobcode|otp",
     ),
-    _Action(
+    _ActionWords(
         CONFIRM,
         plain=r"(?:confirm|verify|validate|activate)(?:e?mail|account|subscription|user|login"
         r"|device)|(?:e?mail|account)(?:confirm|confirmation|verify|verification|activation)",

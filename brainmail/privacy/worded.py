@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from brainmail.privacy import shapes
 from brainmail.privacy.cues import REACH, SENTENCE_END, CueKind, tie_pattern
-from brainmail.privacy.shapes import TextSpan, follows, grammar_words, listed
+from brainmail.privacy.shapes import TextSpan, follows, grammar_words, word_list
 from brainmail.text.sentences import UNSPACED
 
 _PASSPHRASE = CueKind("passphrase", is_sure=True)
@@ -33,7 +33,7 @@ def worded_secrets(text: str, is_short: bool, kind: CueKind, cue: TextSpan) -> I
         yield cue[1] + pair.start(1), cue[1] + pair.end(1)
     if is_short and kind == _LOGIN and tie and tie["tie"] and not tie["to"]:
         yield from _strung_words(text, cue[1] + tie.end())
-    if not tie or (tie["to"] and listed("changing").isdisjoint(before)):
+    if not tie or (tie["to"] and word_list("changing").isdisjoint(before)):
         return
     start = cue[1] + tie.end()
     if kind.is_sure and (quoted := _QUOTED.match(text, start, start + REACH)):
@@ -63,7 +63,7 @@ def _may_be_plain(
     kind: CueKind, before: list[str], tie: re.Match[str], words: list[str], is_short: bool
 ) -> bool:
     """Tell whether the sentence states a password, and is no task, heading or passing mention."""
-    if not (tie["to"] or tie["verb"] or listed("tasks").isdisjoint(before)):
+    if not (tie["to"] or tie["verb"] or word_list("tasks").isdisjoint(before)):
         return False
     if not kind.is_sure and kind.name == "passphrase":
         return bool(tie["tie"]) and _is_drawn(words)
@@ -79,7 +79,7 @@ def _is_drawn(words: list[str]) -> bool:
     """Tell words from a list, which are bare and in lower case, from a terse sentence."""
     are_bare = all(word.islower() and not _INFLECTED.search(word) for word in words)
     is_enough = len(words) >= (4 if are_bare else 8)
-    return is_enough and words[0] not in listed("tasks") and shapes.are_plain(words)
+    return is_enough and words[0] not in word_list("tasks") and shapes.are_plain(words)
 
 
 def _is_plain_secret(kind: CueKind, tie: re.Match[str], words: list[str]) -> bool:
@@ -93,8 +93,8 @@ def _is_plain_secret(kind: CueKind, tie: re.Match[str], words: list[str]) -> boo
 def _may_be_sentence(tie: re.Match[str], words: list[str]) -> bool:
     """A passphrase may have grammar, but so have "passphrase idea: ..." and "is needed for ..."."""
     if not tie["verb"]:
-        return len(words) >= 3 and listed("remarks").isdisjoint(tie[0].lower().split())
-    has_remark = not listed("remarks").isdisjoint(map(str.lower, words))
+        return len(words) >= 3 and word_list("remarks").isdisjoint(tie[0].lower().split())
+    has_remark = not word_list("remarks").isdisjoint(map(str.lower, words))
     return len(words) >= 5 and not (has_remark or _is_describing(words[0]))
 
 
@@ -111,4 +111,4 @@ def _is_remark(words: list[str], tie: re.Match[str]) -> bool:
         return True
     is_heading = len(words) > 1 and first.istitle()
     is_variable = tie[0].endswith(("=", "= ")) and not first.isalpha()
-    return is_heading or is_variable or first.lower() in listed("tasks")
+    return is_heading or is_variable or first.lower() in word_list("tasks")

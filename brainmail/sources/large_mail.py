@@ -86,7 +86,7 @@ class ByteRange(NamedTuple):
 
 
 class LargeMail:
-    """`read` returns the bytes of each span. It is given many at once, to save round trips."""
+    """`read` returns the bytes of each range. It is given many at once, to save round trips."""
 
     def __init__(self, root: MailPart, read: Callable[[Sequence[ByteRange]], list[bytes]]) -> None:
         self.head = root.head
@@ -96,11 +96,11 @@ class LargeMail:
 
     def reduced(self, budget: int) -> bytes:
         """Return a mail with at most so much content, which names each part that it lacks."""
-        spans = [
+        ranges = [
             ByteRange(part, 0, length) for part, length in self._shares(budget).items() if length
         ]
-        bodies = dict(zip((span.part for span in spans), self._read(spans), strict=True))
-        cut = {span.part for span in spans if span.length < span.part.size}
+        bodies = dict(zip((each.part for each in ranges), self._read(ranges), strict=True))
+        cut = {each.part for each in ranges if each.length < each.part.size}
         return b"".join(_written(self._root, bodies, cut))
 
     def _shares(self, budget: int) -> dict[MailPart, int]:
@@ -120,12 +120,12 @@ class LargeMail:
 
         So it is the same whichever parts are kept, and however a server has encoded them.
         """
-        spans = [
+        ranges = [
             ByteRange(part, start, min(part.size, _END_ENCODED_BYTES))
             for part in self._leaves
             for start in (0, max(0, part.size - _END_ENCODED_BYTES))
         ]
-        data = self._read(spans)
+        data = self._read(ranges)
         ends = []
         for part, first, last in zip(self._leaves, data[::2], data[1::2], strict=True):
             ends.append(_comparable(part, first)[:_END_BYTES])
@@ -141,9 +141,9 @@ class LargeMail:
 
     def fingerprint(self) -> str:
         """Hash the mail's name and texts, and each file's size and samples from end to end."""
-        spans = [span for part in self._leaves for span in _samples(part)]
+        ranges = [each for part in self._leaves for each in _samples(part)]
         found: list[str | bytes] = []
-        for (part, _, length), data in zip(spans, self._read(spans), strict=True):
+        for (part, _, length), data in zip(ranges, self._read(ranges), strict=True):
             found += [_comparable(part, data)] if length == part.size else [str(part.size), data]
         return stable_id(self._name(), Headers(self.head).text("subject"), *found)
 

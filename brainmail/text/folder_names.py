@@ -10,7 +10,7 @@ from typing import NamedTuple
 NEVER_READ = ("junk", "trash", "drafts")
 
 
-class _Names(NamedTuple):
+class _RoleNames(NamedTuple):
     anywhere: str = ""
     folder: str = ""  # on a server or a disk
     label: str = ""  # in Takeout, which writes Gmail's own labels in the account's language
@@ -18,33 +18,33 @@ class _Names(NamedTuple):
 
 # The roles stand in order of precedence: Trash/Sent is trash.
 _NAMES = {
-    "junk": _Names(
+    "junk": _RoleNames(
         "spam",
         folder="junk(?:[ -]e-?mail)?|bulk mail|spamverdacht|(?:courrier )?indésirables?"
         "|correo no deseado|posta indesiderata|ongewenste e-mail",
         label="roskaposti|skräppost|søppelpost|спам|迷惑メール|垃圾邮件|垃圾郵件|스팸함",
     ),
-    "trash": _Names(
+    "trash": _RoleNames(
         "trash|bin|papierkorb|corbeille|papelera|cestino|lixeira|prullenbak",
         folder="deleted (?:items|messages)|gelöschte (?:elemente|objekte)|éléments supprimés"
         "|elementos eliminados",
         label="lixo|kosz|koš|papperskorgen|papirkurv|roskakori|çöp kutusu|корзина|кошик|ゴミ箱"
         "|已删除邮件|垃圾桶|휴지통",
     ),
-    "drafts": _Names(
+    "drafts": _RoleNames(
         "drafts|entwürfe|brouillons|borradores|bozze|rascunhos|concepten",
         label="draft|entwurf|brouillon|borrador|bozza|rascunho|koncepty|wersje robocze|utkast"
         "|kladder|luonnokset|taslaklar|черновики|чернетки|下書き|草稿|임시보관함",
     ),
-    "sent": _Names(
+    "sent": _RoleNames(
         "sent|gesendet|(?:messages )?envoyés|enviados|posta inviata|verzonden",
         folder="sent (?:items|mail|messages)|gesendete (?:elemente|objekte)|éléments envoyés"
         "|elementos enviados|verzonden items",
         label="enviado|inviati|wysłane|skickat|odeslané|sendt|lähetetyt|gönderilenler|отправленные"
         "|надіслані|送信済み|已发邮件|寄件備份|보낸편지함",
     ),
-    "archive": _Names(folder="archives?|archiv|archivo|archivio|archief"),
-    "inbox": _Names(folder="inbox"),
+    "archive": _RoleNames(folder="archives?|archiv|archivo|archivio|archief"),
+    "inbox": _RoleNames(folder="inbox"),
 }
 ROLES = tuple(_NAMES)
 

@@ -136,7 +136,7 @@ def _verify(path: Path) -> None:
 def _problem(backup: Database) -> str | None:
     if not _is_ours(backup):
         return "it holds no timeline"
-    format_version(backup)
+    format_version(backup)  # which refuses a newer format
     if problem := damage(backup):
         return problem
     # A home's own database can be restored too. It has a WAL, and no checksum that still holds.

@@ -17,13 +17,13 @@ _LINKDING_ARCHIVE = re.compile(r"\blinkding:(?:bookmarks\.)?archived\b")
 
 
 def read_bookmarks(text: str) -> list[LinkRow]:
-    reader = _Reader()
+    reader = _BookmarkParser()
     reader.feed(text)
     reader.end_text()
     return reader.rows
 
 
-class _Reader(HTMLParser):
+class _BookmarkParser(HTMLParser):
     """Follows the tags in order. The format closes few of them, so a tree would nest wrongly."""
 
     def __init__(self) -> None:

@@ -35,7 +35,7 @@ def is_records(head: str, *, named: bool) -> bool:
 
 def read_records(text: str, label: str) -> list[LinkRow]:
     """Return a row for each link, numbered in order. The text may be JSON Lines."""
-    rows = [row for document in _documents(text, label) for row in _Export(document).rows()]
+    rows = [row for document in _documents(text, label) for row in _JsonDocument(document).rows()]
     return [replace(row, line=number) for number, row in enumerate(rows, 1)]
 
 
@@ -53,7 +53,7 @@ def _documents(text: str, label: str) -> Iterator[object]:
         yield document
 
 
-class _Export:
+class _JsonDocument:
     def __init__(self, document: object) -> None:
         self._document = document
         top = _record(document)

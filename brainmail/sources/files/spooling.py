@@ -61,8 +61,8 @@ class _Spool:
         self._file = file
         self._parts = 0
 
-    def read(self, spans: Sequence[ByteRange]) -> list[bytes]:
-        return [self._at(int(part.place) + start, length) for part, start, length in spans]
+    def read(self, ranges: Sequence[ByteRange]) -> list[bytes]:
+        return [self._at(int(part.place) + start, length) for part, start, length in ranges]
 
     def part(self, start: int, end: int, depth: int = 0) -> MailPart:
         self._parts += 1

@@ -185,21 +185,21 @@ class SyncFolder:
         found = []
         for path in self.entries.copies(id):
             with suppress(NotYet, ValueError):
-                found.append(read_entry(path, id))
+                found.append(read_entry_file(path, id))
         return found
 
     def write_entry(self, entry: Entry) -> None:
         self.entries.write(entry.id, to_line(entry))
 
 
-def read_entry(path: Path, id: str) -> Entry:
+def read_entry_file(path: Path, id: str) -> Entry:
     entry = from_line(read_file(path, MAX_ENTRY_MB))
     if entry.id != id:
         raise ValueError("it holds an entry with another id")
     return entry
 
 
-def read_blob(path: Path, hash: str) -> bytes:
+def read_blob_file(path: Path, hash: str) -> bytes:
     data = read_file(path, MAX_BLOB_MB)
     if file_hash(data) != hash:
         raise ValueError("its content does not match its hash")

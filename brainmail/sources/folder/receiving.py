@@ -8,7 +8,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from brainmail.progress import Progress
-from brainmail.sources.folder.layout import NotYet, SyncFolder, is_draft, read_blob, read_entry
+from brainmail.sources.folder.layout import (
+    NotYet,
+    SyncFolder,
+    is_draft,
+    read_blob_file,
+    read_entry_file,
+)
 from brainmail.sources.folder.report import SyncReport
 from brainmail.sources.source import in_batches
 from brainmail.timeline.blobs import Blob, is_hash
@@ -81,7 +87,7 @@ class Receiver:
 
     def _entry(self, id: str) -> Entry | None:
         copies = self._folder.entries.copies(id)
-        found, why = self._read(copies, lambda path: read_entry(path, id))
+        found, why = self._read(copies, lambda path: read_entry_file(path, id))
         if why:
             self._report.waiting[why] += 1
         # An erased envelope outranks a stale copy, even while its tombstone is on the way.
@@ -89,7 +95,7 @@ class Receiver:
 
     def _blob(self, hash: str) -> Blob | None:
         copies = self._folder.blobs.copies(hash)
-        found, _ = self._read(copies, lambda path: Blob.of(read_blob(path, hash)))
+        found, _ = self._read(copies, lambda path: Blob.of(read_blob_file(path, hash)))
         return next(iter(found), None)
 
     def _read(self, copies: list[Path], read: Callable[[Path], T]) -> tuple[list[T], str]:

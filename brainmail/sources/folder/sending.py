@@ -13,8 +13,8 @@ from brainmail.sources.folder.layout import (
     MAX_ENTRY_MB,
     NotYet,
     SyncFolder,
-    read_blob,
-    read_entry,
+    read_blob_file,
+    read_entry_file,
     read_file,
 )
 from brainmail.sources.folder.report import SyncReport
@@ -90,7 +90,9 @@ def _is_wanted(timeline: Timeline, folder: SyncFolder, hash: str) -> bool:
 
 
 def _is_sound(folder: SyncFolder, key: str) -> bool:
-    shelf, read = (folder.blobs, read_blob) if is_hash(key) else (folder.entries, read_entry)
+    shelf, read = (
+        (folder.blobs, read_blob_file) if is_hash(key) else (folder.entries, read_entry_file)
+    )
     try:
         read(shelf.path(key), key)
     except ValueError:
@@ -124,7 +126,7 @@ def _stale_files(folder: SyncFolder, ours: Entry) -> list[Path]:
 def _is_bare(path: Path, ours: Entry) -> bool:
     """Any machine's erased envelope will do: rewriting each other's would never end."""
     try:
-        entry = read_entry(path, ours.id)
+        entry = read_entry_file(path, ours.id)
     except (NotYet, ValueError):
         return False
     is_empty = not entry.content if entry.erased else not ours.erased and entry.content == REDACTED

@@ -44,7 +44,7 @@ class Survey:
         return f"{said} The commonest senders are {listed(senders)}." if senders else said
 
 
-class _Mail(NamedTuple):
+class _PersonalMail(NamedTuple):
     sender: NamedAddress
     recipients: tuple[NamedAddress, ...]
     was_sent: bool  # by this account
@@ -94,7 +94,7 @@ def survey_of(headers: list[tuple[Headers, bool]], me: Me) -> Survey:
     return Survey(counts[""], dict(ranked[:_MOST_OFFERED]), me.addresses, _senders(mails, mine))
 
 
-def _senders(mails: list[_Mail], mine: set[str]) -> dict[str, int]:
+def _senders(mails: list[_PersonalMail], mine: set[str]) -> dict[str, int]:
     """People write back to other people, and seldom to their own other address."""
     known = mine | {account_of(person.address) for mail in mails for person in mail.recipients}
     counts = Counter(
@@ -106,7 +106,7 @@ def _senders(mails: list[_Mail], mine: set[str]) -> dict[str, int]:
     return dict(counts.most_common(_MOST_NAMED))
 
 
-def _personal(headers: list[tuple[Headers, bool]]) -> Iterator[_Mail]:
+def _personal(headers: list[tuple[Headers, bool]]) -> Iterator[_PersonalMail]:
     """Yield each mail that one person wrote, once. Sent comes first, so its copy is the one."""
     seen = set()
     for mail, was_sent in headers:
@@ -118,10 +118,10 @@ def _personal(headers: list[tuple[Headers, bool]]) -> Iterator[_Mail]:
         is_personal = len(senders) == 1 and recipients and not any(h in mail for h in _IN_BULK)
         if is_personal and not (id and id in seen):
             seen.add(id)
-            yield _Mail(senders[0], tuple(recipients), was_sent)
+            yield _PersonalMail(senders[0], tuple(recipients), was_sent)
 
 
-def _is_the_user(other: NamedAddress, mail: _Mail, names: set[str], mine: set[str]) -> bool:
+def _is_the_user(other: NamedAddress, mail: _PersonalMail, names: set[str], mine: set[str]) -> bool:
     """It sends from this account, has the user's name, or writes to itself under no other name."""
     key, name = account_of(other.address), _plain(other.name)
     if mail.was_sent and other == mail.sender:

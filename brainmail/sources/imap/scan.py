@@ -157,9 +157,9 @@ class _FolderScan:
 
     def _read(self, uids: Sequence[int]) -> Iterator[FetchedMail]:
         try:
-            outlines = selected.outlines(self._session.client, uids)
-            reasons = {uid: self._reason(outline) for uid, outline in outlines.items()}
-            wanted = {uid: outline for uid, outline in outlines.items() if not reasons[uid]}
+            previews = selected.previews(self._session.client, uids)
+            reasons = {uid: self._reason(preview) for uid, preview in previews.items()}
+            wanted = {uid: preview for uid, preview in previews.items() if not reasons[uid]}
             for part in _within_budget(uids, wanted):
                 yield self._download(part, wanted, reasons)
                 uids = uids[len(part) :]
@@ -173,12 +173,12 @@ class _FolderScan:
                 yield from self._read(uids[: len(uids) // 2])
                 yield from self._read(uids[len(uids) // 2 :])
 
-    def _reason(self, outline: MailPreview) -> str | None:
-        if b"\\draft" in outline.flags:
+    def _reason(self, preview: MailPreview) -> str | None:
+        if b"\\draft" in preview.flags:
             return senders.DRAFT
-        if b"\\deleted" in outline.flags:
+        if b"\\deleted" in preview.flags:
             return senders.JUNK
-        return self._refusal(outline.addresses)
+        return self._refusal(preview.addresses)
 
     def _download(
         self, uids: Sequence[int], wanted: dict[int, MailPreview], reasons: dict[int, str | None]
@@ -204,39 +204,39 @@ class _FolderScan:
         in_order = tuple(mails[uid] for uid in sorted(mails))
         return replace(self._past(uids, missing), mails=in_order, skipped=skipped)
 
-    def _plan(self, uid: int, outline: MailPreview) -> PolledMail | Skipped | _Whole | None:
+    def _plan(self, uid: int, preview: MailPreview) -> PolledMail | Skipped | _Whole | None:
         """Look at a large mail's parts before downloading it. None leaves it for the next pass."""
         try:
-            return self._by_parts(uid, outline)
+            return self._by_parts(uid, preview)
         except IMAPClient.Error as error:
             self._recover(error)
         except selected.PartWithheld:
             pass
-        return _Whole() if outline.size <= large_mail.MAX_MAIL_BYTES else None
+        return _Whole() if preview.size <= large_mail.MAX_MAIL_BYTES else None
 
-    def _by_parts(self, uid: int, outline: MailPreview) -> PolledMail | Skipped | _Whole:
-        parts = selected.large_mail_at(self._session.client, uid, outline.size)
-        mail = self._mail(uid, outline, parts.head)
+    def _by_parts(self, uid: int, preview: MailPreview) -> PolledMail | Skipped | _Whole:
+        parts = selected.large_mail_at(self._session.client, uid, preview.size)
+        mail = self._mail(uid, preview, parts.head)
         if reason := senders.refusal(Headers(parts.head), self._me, mail.sent_copy):
             return Skipped(reason)
         mail = replace(mail, fingerprint=parts.fingerprint())
         # A folder holds one copy of a mail, so a likeness within it is not relied on.
         if self._downloaded.get(mail.fingerprint, self._folder.name) != self._folder.name:
             return replace(mail, raw=parts.reduced(COPY_BYTES), is_copy=True)
-        if outline.size <= large_mail.MAX_MAIL_BYTES:
+        if preview.size <= large_mail.MAX_MAIL_BYTES:
             return _Whole(mail.fingerprint)
         return replace(mail, id=parts.id_by_ends(), raw=parts.reduced(large_mail.MAX_MAIL_BYTES))
 
     def _mail(
-        self, uid: int, outline: MailPreview, raw: bytes, fingerprint: str = ""
+        self, uid: int, preview: MailPreview, raw: bytes, fingerprint: str = ""
     ) -> PolledMail:
-        is_sent = self._folder.role == "sent" or b"\\sent" in outline.flags
+        is_sent = self._folder.role == "sent" or b"\\sent" in preview.flags
         # Gmail can label mail as sent for its From address alone.
         if is_sent and has_labels(self._session.client) and senders.is_forged(Headers(raw)):
             is_sent = False
         return PolledMail(
             raw,
-            outline.arrived,
+            preview.arrived,
             sent_copy=is_sent,
             live=uid >= self._cursor.backlog_end,
             counted=uid < self._cursor.counted_end,

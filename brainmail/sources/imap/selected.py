@@ -28,7 +28,7 @@ _UID = re.compile(rb"\bUID (\d+)", re.I)
 
 _ITEMS = 100  # a command, which must fit in 8 KB
 
-_Item = tuple[str, int, int | None]  # a section, where to start, and how much; None for all
+_SectionRange = tuple[str, int, int | None]  # its name, where to start, and how much; None for all
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def select(client: IMAPClient, folder: str) -> Extent:
 
 
 def windows(client: IMAPClient, start: int, extent: Extent) -> list[range]:
-    """Cut the UIDs from `start` on into spans of WINDOW mails, by position: UIDs can be sparse."""
+    """Cut the UIDs from `start` on into ranges of WINDOW mails, by position: UIDs can be sparse."""
     if not extent.count or start >= extent.end:
         return []
     cuts: list[int] = []
@@ -104,7 +104,7 @@ def still_there(client: IMAPClient, uids: Sequence[int]) -> set[int]:
     return set(client.fetch(uids, ["FLAGS"]))
 
 
-def outlines(client: IMAPClient, uids: Sequence[int]) -> dict[int, MailPreview]:
+def previews(client: IMAPClient, uids: Sequence[int]) -> dict[int, MailPreview]:
     labels = ["X-GM-LABELS"] if has_labels(client) else []
     found = {}
     for uid, data in client.fetch(
@@ -220,14 +220,14 @@ def _with_heads(outline: MailPart, heads: dict[str, bytes]) -> MailPart:
     return replace(part, children=tuple(_with_heads(child, heads) for child in outline.children))
 
 
-def _read(client: IMAPClient, uid: int, spans: Sequence[ByteRange]) -> list[bytes]:
+def _read(client: IMAPClient, uid: int, ranges: Sequence[ByteRange]) -> list[bytes]:
     # Some servers only estimate a size, so a whole part is asked for without one.
-    items = [(p.place, start, None if n == p.size else n) for p, start, n in spans if n]
+    items = [(p.place, start, None if n == p.size else n) for p, start, n in ranges if n]
     found = iter(_fetch_items(client, uid, items))
-    return [next(found) if span.length else b"" for span in spans]
+    return [next(found) if each.length else b"" for each in ranges]
 
 
-def _fetch_items(client: IMAPClient, uid: int, items: Sequence[_Item]) -> list[bytes]:
+def _fetch_items(client: IMAPClient, uid: int, items: Sequence[_SectionRange]) -> list[bytes]:
     unique, found = list(dict.fromkeys(items)), {}
     for first in range(0, len(unique), _ITEMS):
         group = unique[first : first + _ITEMS]
