@@ -8,6 +8,7 @@ import pytest
 
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.sources.files import importing, messages, walk
+from brainmail.sources.files.importing import COMPANION_FILE, UNKNOWN_FILE
 from brainmail.sources.files.messages import likely_owners
 from tests.support.backlog import mail, mbox, outline, parsed_from, write
 
@@ -92,7 +93,7 @@ def test_other_files_in_a_zip_are_counted(tmp_path):
         "photo.jpg": b"\xff\xd8\xff\0\0https://a.example/no",
     }
     found = parsed_from(zipped(tmp_path / "pocket.zip", members))
-    assert outline(found) == ["https://a.example/1"] + ["file of another kind"] * 5
+    assert outline(found) == ["https://a.example/1", COMPANION_FILE, *[UNKNOWN_FILE] * 4]
 
 
 @pytest.mark.parametrize("content", [b"%PDF-1.4 https://a.example/", b"words", b"a,b\n1,2\n"])
