@@ -24,6 +24,7 @@ _WHAT_FAILS = {
     "upgrade": "brainmail cannot start its new version",
     "sync": "brainmail cannot sync its folder",
     "embeddings": "brainmail cannot search by meaning",
+    "reranker": "brainmail cannot download the reranker",
     "folder": "brainmail cannot use a file in its sync folder",
 }
 _MEANWHILE = {
@@ -33,8 +34,9 @@ _MEANWHILE = {
     "model": 'Summaries are built-in ones meanwhile. To do without a model, set provider = "none" '
     "under [model] in config.toml.",
     "embeddings": "Search goes by words meanwhile.",
+    "reranker": "Answers choose their passages by words meanwhile.",
 }
-_OPTIONAL = ("model", "embeddings")
+_OPTIONAL = ("model", "embeddings", "reranker")
 _CHECK = '"brainmail doctor" checks every part and names each fix.'
 
 

@@ -177,3 +177,13 @@ def test_a_fault_gets_one_mail_after_a_day_and_a_line_in_the_digest(brain, clock
     assert "Run init." in brain.digest_sender.compose().warnings[0]
     brain.timeline.faults.clear("imap:me")
     assert not brain.digest_sender.compose().warnings
+
+
+@pytest.mark.parametrize("part", ["model", "embeddings", "reranker"])
+def test_the_fault_of_an_optional_part_is_in_one_digest(brain, clock, smtp, part):
+    brain.timeline.faults.report(part, "It could not be downloaded.")
+    clock.shift(DAY + HOUR)
+    brain.add("a thought")
+    (warning,) = brain.digest_sender.send_now().warnings
+    assert warning.startswith("brainmail cannot")
+    assert not brain.digest_sender.compose().warnings
