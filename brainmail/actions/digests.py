@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
+from brainmail import clock
 from brainmail.accounts.endpoints import sends_mail
 from brainmail.actions.result import Result
 from brainmail.brain import Brain
 from brainmail.digest import archive
 from brainmail.errors import UsageError
 from brainmail.library.sent_mail import SentMail, numbered_ids
+from brainmail.outgoing import alerts
 from brainmail.outgoing.content import MailContent, MailKind
 from brainmail.outgoing.outbox import SMTP
 from brainmail.outgoing.rendering import Renderer
@@ -65,6 +68,14 @@ def are_mailed(brain: Brain) -> bool:
 
 def upcoming(brain: Brain) -> MailContent:
     """Return the next digest as it would go out now, but for a model's opening lines."""
+    warnings = alerts.warnings(brain.config, brain.timeline)
+    today = clock.today(brain.config.zone)
+    return _draft(brain, SentMail(brain.timeline).revision(), today, *warnings)
+
+
+@lru_cache(maxsize=1)
+def _draft(brain: Brain, *_as_of: object) -> MailContent:
+    """Drafting relates each new save to the whole library, so it is kept until `_as_of` changes."""
     return brain.digest_sender.draft()
 
 

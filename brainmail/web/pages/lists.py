@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache, partial
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -17,9 +16,6 @@ from brainmail.brain import Brain
 from brainmail.library.item import Item, Save
 from brainmail.web.charts import calendar
 from brainmail.web.request import PageRequest
-
-if TYPE_CHECKING:
-    from brainmail.outgoing.content import MailContent
 
 _TOPICS_SHOWN = 10
 _SUGGESTED = 3
@@ -69,14 +65,7 @@ def past_digests(request: PageRequest) -> Response:
 
 
 def next_digest(request: PageRequest) -> Response:
-    content = _upcoming(request.brain, request.reader.position(), request.reader.today())
-    return request.render("digest", content=content, is_next=True)
-
-
-@lru_cache(maxsize=1)
-def _upcoming(brain: Brain, *_as_of: object) -> "MailContent":
-    """Drafting relates each new save to the whole library, so it is kept as `_suggested` is."""
-    return digests.upcoming(brain)
+    return request.render("digest", content=digests.upcoming(request.brain), is_next=True)
 
 
 def digest(request: PageRequest) -> Response:
