@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from brainmail.actions.reading_list import A_FEW, next_to_read
 from brainmail.cli.console import (
     AsJson,
     AuthorFilter,
@@ -98,6 +99,30 @@ def list_items(
             remark(f"These are the newest {len(items)} of {total:,}. --limit shows more.")
         elif not total:
             remark("No items.")
+
+
+@app.command("next")
+def read_next(
+    context: typer.Context,
+    minutes: Annotated[int | None, typer.Option(min=1, help="None longer than this.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = A_FEW,
+    as_json: AsJson = False,
+) -> None:
+    """Suggest a few items to read now, each with its reason."""
+    with open_to_read(context) as brain:
+        found = next_to_read(brain, minutes, limit=limit)
+    if as_json:
+        rows = [item_json(s.item) | {"reason": s.reason, "minutes": s.item.minutes} for s in found]
+        say_json(rows)
+        return
+    for each in found:
+        item, indent = each.item, " " * 10
+        say(f"{item.id[:8]}  {item.title} ({item.minutes} min)", indent + each.reason)
+        say(*([indent + item.url] if item.url else []), "")
+    if not found and minutes:
+        remark(f"Nothing unread fits in {count_of(minutes, 'minute')}. Try without --minutes.")
+    elif not found:
+        remark("Nothing is left to read.")
 
 
 @app.command()

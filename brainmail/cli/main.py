@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 from typer.core import TyperGroup
 
-from brainmail.cli import curating, items, reading_list, running, saving, setup, upkeep
+from brainmail.cli import curating, items, running, saving, setup, upkeep
 from brainmail.cli.console import remark, say
 from brainmail.errors import EXPECTED, UsageError, explain
 
@@ -37,7 +37,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (setup, running, saving, items, reading_list, curating, upkeep):
+for group in (setup, running, saving, items, curating, upkeep):
     app.add_typer(group.app)
 
 
