@@ -82,8 +82,8 @@ def export(
     format: str,
     output: Path | BinaryIO,
     *,
-    blobs: Path | None = None,
-    progress: Progress = silent,
+    blobs: Path | None,
+    progress: Progress,
     remark: Callable[[str], None],
 ) -> str | None:
     """Write the library to a path or a stream. For a folder, return what has changed in it.

@@ -24,7 +24,7 @@ def refresh_items(brain: "Brain") -> None:
     brain.library.refresh()
 
 
-def open_home(home: Path, progress: Progress = silent) -> "Brain":
+def open_home(home: Path, progress: Progress) -> "Brain":
     """Open the home. `progress` is called only if there is much to bring up to date."""
     return _opened(home, progress, lambda brain: None)
 

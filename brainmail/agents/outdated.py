@@ -34,7 +34,7 @@ def outdated_outcome(
 
 def is_redone(entry: Entry, timeline: Timeline) -> bool:
     """Whether an entry takes the place of an outdated outcome, with which it is associated."""
-    causes = timeline.get_many(entry.associated_with[1:]) if entry.associated_with[1:] else {}
+    causes = timeline.get_many(entry.associated_with[1:])
     return any(c.agent == entry.agent and c.parent == entry.parent for c in causes.values())
 
 

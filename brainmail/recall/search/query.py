@@ -64,7 +64,7 @@ class Query:
         return found[1] if found else None
 
 
-def parse(typed: str, today: date, exists: Exists = lambda name, value: False) -> Query:
+def parse(typed: str, today: date, exists: Exists) -> Query:
     text = " ".join(_UNBINDABLE.sub(" ", typed[:MOST_CHARACTERS]).split())
     filters, text = _filters(text, exists)
     if text.startswith(('"', "“")) and text.endswith(('"', "”")):

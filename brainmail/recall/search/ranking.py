@@ -66,7 +66,7 @@ class Signals:
         query: str,
         terms: Sequence[Term],
         probing: Callable[[], Probe | None],
-        asides: bool = False,
+        asides: bool,
     ) -> None:
         self.index = index
         self.query = query

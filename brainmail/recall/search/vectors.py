@@ -98,15 +98,15 @@ class VectorIndex:
     def count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM search_vectors"))
 
-    def count_due(self, besides: Collection[int] = ()) -> int:
+    def count_due(self, besides: Collection[int]) -> int:
         return int(self._db.value(f"SELECT count(*) {_DUE}", json.dumps(list(besides))))
 
-    def count_bare(self, besides: Collection[int] = ()) -> int:
+    def count_bare(self, besides: Collection[int]) -> int:
         """Return how many of the due items have no vector at all."""
         sql = f"SELECT count(*) {_DUE} AND NOT {_HAS_VECTORS}"
         return int(self._db.value(sql, json.dumps(list(besides))))
 
-    def due(self, limit: int, besides: Collection[int] = ()) -> list[int]:
+    def due(self, limit: int, besides: Collection[int]) -> list[int]:
         """Return due items, the last indexed first. While any has no vector, only those."""
         only = f"AND NOT {_HAS_VECTORS}" if self.count_bare(besides) else ""
         sql = f"SELECT number {_DUE} {only} ORDER BY 1 DESC LIMIT ?"

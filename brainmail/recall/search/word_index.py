@@ -195,7 +195,7 @@ class WordIndex:
         numbers.update(self._numbers_with("search_words", expression))
         return numbers.union(self._numbers_with("search_asides", expression) if asides else ())
 
-    def occurs(self, term: Term, asides: bool = False) -> bool:
+    def occurs(self, term: Term, asides: bool) -> bool:
         expression = _expression(term)
         sql = "SELECT rowid FROM search_words(?) LIMIT ?"
         firsts = self._db.column(sql, expression, len(self.hidden) + 1)
