@@ -16,6 +16,7 @@ from brainmail.config import FILE_NAME
 from brainmail.fetch.download import Downloader, status_error
 from brainmail.mail.parsing import parse_message
 from brainmail.media.values import Resource
+from brainmail.outgoing.rendering import Renderer
 from brainmail.progress import Progress
 from brainmail.sources.intake import Intake
 from brainmail.sources.source import Given
@@ -93,8 +94,6 @@ def open_demo(progress: Progress) -> Brain:
 
 def write_digest(brain: Brain) -> list[str]:
     """Write the sample's digest as HTML into its home, and return it as text, with that path."""
-    from brainmail.outgoing.rendering import Renderer
-
     content, renderer = brain.digest_sender.compose(), Renderer(brain.config, brain.timeline)
     page = cast(Path, brain.home) / "digest.html"
     page.write_text(renderer.html(content), encoding="utf-8")

@@ -179,11 +179,9 @@ class Reader:
         """Return a picture item as a JPEG that fills the reader: few browsers show HEIC."""
         from brainmail.media.pictures import scaled_copy
 
-        is_sound = item.kind == "picture" and item.thumbnail
-        file = next(
-            (f for f in item.files if is_sound and item_kind(f.media_type) == "picture"), None
-        )
-        data = self.file(item, file.blob if file else None)
+        blobs = (file.blob for file in item.files if item_kind(file.media_type) == "picture")
+        is_decodable = item.kind == "picture" and item.thumbnail
+        data = self.file(item, next(blobs, None)) if is_decodable else None
         return self._brain.workers.call(scaled_copy, data, _PHOTO_PIXELS) if data else None
 
     def recording_label(self, item: Item) -> str:

@@ -27,7 +27,7 @@ _EXAMPLES = '3d, 1w, 2m, friday, "tomorrow 9am" or YYYY-MM-DD'
 def remind(library: "Library", item: Item, when: str) -> Result:
     """Give the item this day, and any time, in place of those it has."""
     if when.strip().lower() in _CLEARS:
-        return clear(library, item)
+        return _clear(library, item)
     now = clock.now().astimezone(library.zone())
     _check_one_reading(when, now)
     return _set(library, item, _read(when, now))
@@ -103,7 +103,7 @@ def _has_passed(reminder: Reminder, now: datetime) -> bool:
     return datetime.combine(reminder.day, reminder.at or time.max, now.tzinfo) < now
 
 
-def clear(library: "Library", item: Item) -> Result:
+def _clear(library: "Library", item: Item) -> Result:
     if not item.reminders:
         return Result("There was no reminder: {item}")
     library.timeline.append(kinds.REMINDER, {"on": None, "at": None}, [item.id])

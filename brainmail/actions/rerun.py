@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from brainmail.actions.read import Filters
 from brainmail.actions.result import Result
+from brainmail.actions.status import status_of
 from brainmail.agents.base import Agent, accepts
 from brainmail.agents.outdated import is_kept_current, is_redone
 from brainmail.agents.pictures import has_pictures
@@ -167,8 +168,6 @@ def replay_now(
     brain: Brain, name: str, filters: Filters, limit: int | None, progress: Progress
 ) -> Result:
     """Rerun the named agent on some items or on all. Remarks, if any, say why work is left."""
-    from brainmail.actions.status import status_of
-
     agent, selection = replayable(brain.dispatcher.agents, name), filters.within(brain.config.zone)
     is_part = limit or any(vars(filters).values())
     items = brain.library.items(selection, limit) if is_part else None

@@ -5,6 +5,7 @@ A reply offers those that `text/data/reply_words.toml` has words for.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from brainmail.actions import curate, personal, remind
@@ -73,14 +74,12 @@ def _retry(call: Call) -> Result:
 
 def _note(call: Call) -> Result:
     quote, remove = call.options.get("quote", ""), call.options.get("remove")
+    annotate = partial(personal.annotate, call.library, call.item, call.text, quote)
     if not remove:
-        return personal.annotate(call.library, call.item, call.text, quote)
+        return annotate()
     with as_one_correction(call.library.timeline):
         removed = personal.remove_annotation(call.library, call.item, remove)
-        is_replaced = call.text or quote
-        return (
-            personal.annotate(call.library, call.item, call.text, quote) if is_replaced else removed
-        )
+        return annotate() if call.text or quote else removed
 
 
 def _undo(call: Call) -> Result:

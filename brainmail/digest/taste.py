@@ -36,7 +36,7 @@ _LENGTHS = (5, 15, 30)  # minutes
 Feature = tuple[str, str]
 
 
-def features(article: Offer) -> list[Feature]:
+def _features(article: Offer) -> list[Feature]:
     length = sum(article.minutes > limit for limit in _LENGTHS)
     site = [("site", article.site)] if article.site else []
     return [*(("topic", name) for name in article.topics[:_TOPICS]), *site, ("length", str(length))]
@@ -67,7 +67,7 @@ class Taste:
     def score(self, article: Offer) -> float:
         """Return how much likelier than usual the user is to take it up, in log odds."""
         shares = _WEIGHTS | {"topic": 1 / math.sqrt(len(article.topics[:_TOPICS]) or 1)}
-        return sum(shares[f[0]] * self._lifts.get(f, 0) for f in features(article))
+        return sum(shares[f[0]] * self._lifts.get(f, 0) for f in _features(article))
 
     def reason(self, article: Offer) -> str:
         """Say what the user did with others on the best liked of its topics, if any is liked."""
@@ -80,7 +80,7 @@ class Taste:
         return ""
 
     def _learn(self, article: Offer, kind: str, weight: float) -> None:
-        for feature in (None, *features(article)):
+        for feature in (None, *_features(article)):
             self._for[feature] += weight * _VOTES[kind][0]
             self._against[feature] += weight * _VOTES[kind][1]
 

@@ -79,9 +79,7 @@ class Library:
         A private item is there with its id and dates and none of its words, and no topic, site
         or state selects it. Whatever leaves this machine is written from this view alone.
         """
-        if self.is_public:
-            return self
-        return copy.copy(self)
+        return self if self.is_public else copy.copy(self)
 
     @property
     def tables(self) -> Database:

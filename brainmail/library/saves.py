@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date, datetime, tzinfo
 from typing import NamedTuple
 
@@ -73,7 +73,9 @@ def saves_within(library: Library, span: Span, limit: int, offset: int) -> list[
     """Return a page of saves with their items, newest first."""
     page = "ORDER BY saved_ns DESC, id DESC LIMIT ? OFFSET ?"
     sql = f"SELECT id FROM {_SAVES} WHERE {_WITHIN} {page}"
-    return with_items(library, library.tables.column(sql, *span.ns, limit, offset))
+    ids = library.tables.column(sql, *span.ns, limit, offset)
+    saves = {save.id: (item, save) for item in library.get_many(ids) for save in item.saves}
+    return [saves[id] for id in ids if id in saves]
 
 
 def topics_returned_to(library: Library, since: datetime, days: int) -> set[str]:
@@ -89,12 +91,6 @@ def last_save_on(library: Library, topic: str, before: datetime) -> datetime | N
     """
     ns = library.tables.value(sql, library.topic_key(topic), not library.is_public, to_ns(before))
     return None if ns is None else from_ns(ns)
-
-
-def with_items(library: Library, ids: Sequence[str]) -> list[tuple[Item, Save]]:
-    """Return the saves that have these ids, each with its item, in the order given."""
-    saves = {save.id: (item, save) for item in library.get_many(ids) for save in item.saves}
-    return [saves[id] for id in ids if id in saves]
 
 
 def saves_by_month(library: Library, zone: tzinfo) -> dict[date, int]:

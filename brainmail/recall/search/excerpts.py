@@ -157,13 +157,10 @@ class Excerpts:
         rows = np.array(list(vectors.values()))
         if not self._probe or rows.shape[1:] != self._probe.vector.shape:
             return {}, None
-        by_key = dict(
-            zip(vectors, self._probe.scaled(rows @ self._probe.vector).tolist(), strict=True)
-        )
+        scaled = self._probe.scaled(rows @ self._probe.vector).tolist()
+        by_key = dict(zip(vectors, scaled, strict=True))
         keys = self._index.words.document(number).passage_keys()
-        return {at: by_key[key] for at, key in keys.items() if key in by_key}, fmean(
-            by_key.values()
-        )
+        return {at: by_key[key] for at, key in keys.items() if key in by_key}, fmean(scaled)
 
     def _terms_in_match(self, match: str) -> Terms:
         """Return which of the query's terms a matched stretch holds.

@@ -71,9 +71,9 @@ def parse(typed: str, today: date, exists: Exists) -> Query:
         return Query(text, text, None, False, **filters)
     period = find_period(text, today)
     request = _REQUEST.search(text)
-    wants_overview = bool(request) and not str(request and request["verb"]).lower().endswith(" me")
+    wants_overview = request and not (request["verb"] or "").lower().endswith(" me")
     text = _REQUEST.sub("", text).strip()
-    about_saves = wants_overview or bool(_OWN.search(text))
+    about_saves = bool(wants_overview or _OWN.search(text))
     subject = text.replace(period.phrase, " ", 1) if period else text
     if about_saves:
         text, subject = _unframed(text), _unframed(subject)

@@ -86,10 +86,8 @@ def content_words(text: str) -> list[str]:
 
 def counted_words(text: str, language: str) -> Counter[str]:
     """Count the words that say what a text is about, in any script."""
-    counts, stops = (
-        plain_words(_TEX_COMMAND.sub(" ", text)),
-        stop_words(language) | stop_words("en"),
-    )
+    counts = plain_words(_TEX_COMMAND.sub(" ", text))
+    stops = stop_words(language) | stop_words("en")
     if not text.isascii():
         counts.update(part for run in _UNSPACED_RUN.findall(text) for part in _parts(run))
     return Counter({word: count for word, count in counts.items() if word not in stops})
