@@ -64,16 +64,16 @@ class Query:
         return found[1] if found else None
 
 
-def parse(typed: str, today: date, exists: Exists = lambda name, value: False) -> Query:
+def parse(typed: str, today: date, exists: Exists) -> Query:
     text = " ".join(_UNBINDABLE.sub(" ", typed[:MOST_CHARACTERS]).split())
     filters, text = _filters(text, exists)
     if text.startswith(('"', "“")) and text.endswith(('"', "”")):
         return Query(text, text, None, False, **filters)
     period = find_period(text, today)
     request = _REQUEST.search(text)
-    wants_overview = bool(request) and not str(request and request["verb"]).lower().endswith(" me")
+    wants_overview = request and not (request["verb"] or "").lower().endswith(" me")
     text = _REQUEST.sub("", text).strip()
-    about_saves = wants_overview or bool(_OWN.search(text))
+    about_saves = bool(wants_overview or _OWN.search(text))
     subject = text.replace(period.phrase, " ", 1) if period else text
     if about_saves:
         text, subject = _unframed(text), _unframed(subject)
