@@ -22,7 +22,7 @@ def xoauth2(username: str, token: Secret) -> str:
     return f"user={username}\1auth=Bearer {token.value}\1\1"
 
 
-def names_a_secret(server: Server) -> bool:
+def has_secret_setting(server: Server) -> bool:
     return any(getattr(server, key) for key in SECRET_KEYS)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from brainmail.accounts.credentials import Secret, names_a_secret, read_secret
+from brainmail.accounts.credentials import Secret, has_secret_setting, read_secret
 from brainmail.config import Config, Imap, Server, is_loopback
 from brainmail.errors import UsageError
 
@@ -186,7 +186,7 @@ def smtp_endpoint(config: Config) -> Endpoint:
         raise UsageError('Mail cannot be sent: config.toml has no [smtp]. Run "brainmail init".')
     account = config.imap[0] if config.imap else server
     username = _username(config, account) if server.username is None else server.username
-    if names_a_secret(server) or account is server:
+    if has_secret_setting(server) or account is server:
         secret = partial(read_secret, server, username)
     else:
         secret = partial(read_secret, account, _username(config, account))

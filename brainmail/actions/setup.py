@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from brainmail.accounts import vault
 from brainmail.accounts.config_file import write_accounts
-from brainmail.accounts.credentials import SECRET_KEYS, Secret, names_a_secret
+from brainmail.accounts.credentials import SECRET_KEYS, Secret, has_secret_setting
 from brainmail.accounts.endpoints import (
     GMAIL,
     PROVIDERS,
@@ -213,7 +213,7 @@ class Setup:
 
     def _log_in_to_smtp(self) -> str:
         smtp = self._servers["smtp"]
-        check_smtp(self._config(), None if names_a_secret(Server(**smtp)) else self._secret)
+        check_smtp(self._config(), None if has_secret_setting(Server(**smtp)) else self._secret)
         return f"{smtp['host']} will send your digests."
 
     def survey(self) -> Survey:

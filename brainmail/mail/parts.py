@@ -1,12 +1,14 @@
 """A message's MIME tree as one text, its files, and the mails attached to it."""
 
 import copy
+import plistlib
 import quopri
 import re
 from bisect import bisect_left
 from email.message import Message
 from email.parser import BytesFeedParser
 from itertools import groupby
+from xml.parsers.expat import ExpatError
 
 from brainmail.mail import links, signatures
 from brainmail.mail.headers import decoded_header, with_mime_headers_only, without_lead_in
@@ -18,7 +20,7 @@ _FEED_BYTES = 1 << 16
 _TEXT_TYPES = ("text/plain", "text/html", "text/enriched", "text/uri-list")
 _BOUNDARY = re.compile(rb'boundary="?([\w=.+/-]{10,70})["\r\n;]')
 _CONSTANT_BOUNDARY = b"brainmail-boundary"
-_SHORTCUT = re.compile(rb"(?:\nURL=|<string>)(https?://[^\s<]+)")
+_WINDOWS_SHORTCUT = re.compile(r"^[ \t]*URL[ \t]*=(.*)", re.I | re.M)
 _SEALS = re.compile(r"application/(?:(?:x-)?pkcs7-signature|pgp-signature|applefile)")
 _WRAPPED = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 _MIME_HEADER = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){0,50}?content-type:", re.I)
@@ -107,7 +109,7 @@ def _parse_part(part: Message, content: Content, *, is_body: bool) -> str:
     if _is_body(part, kind):
         return _text(part, kind, content)
     title, _, ending = file_name(part).rpartition(".")
-    if ending.lower() in ("url", "webloc") and (url := _shortcut(payload(part))):
+    if ending.lower() in ("url", "webloc") and (url := address_in_shortcut(payload(part))):
         return links.anchor(title, url, is_card=True)
     if ending.lower() == "eml":
         content.mails.append(parse_mime(payload(part)))
@@ -151,10 +153,13 @@ def _left_on_server(part: Message) -> str:
     return f"{name} was not downloaded, as the mail is too large. It is still in the original mail."
 
 
-def _shortcut(data: bytes) -> str:
-    """Return the address in the file that Windows or macOS makes of a dragged link."""
-    match = _SHORTCUT.search(data)
-    return decoded(match[1], None).replace("&amp;", "&") if match else ""
+def address_in_shortcut(data: bytes) -> str:
+    """Return the web address in the file that Windows or macOS makes of a dragged link."""
+    found = _WINDOWS_SHORTCUT.search(decoded(data, "utf-8"))
+    try:
+        return links.as_address(found[1] if found else str(plistlib.loads(data)["URL"]))
+    except (ExpatError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        return ""
 
 
 def _is_body(part: Message, kind: str) -> bool:

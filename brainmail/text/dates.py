@@ -4,6 +4,7 @@ dateparser reads a date, but its own search finds one in "may we" and "the sun s
 here pick out the words, and widen the date to the period that they mean.
 """
 
+import calendar
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -252,6 +253,9 @@ def _as_written(parts: dict[str, str], today: date) -> _Days:
 
 def _day_of_month(parts: dict[str, str], today: date) -> _Days:
     day = _in_a_leap_year(parts["date"])
+    if (day.month, day.day) == (2, 29) and not parts.get("year"):
+        leap_days = (day.replace(year=y) for y in range(today.year, 0, -1) if calendar.isleap(y))
+        return _whole("day", next(each for each in leap_days if each <= today))
     days = int(parts.get("to", day.day)) - day.day + 1
     return _yearly(parts, today, day, relativedelta(days=max(days, 1)))
 

@@ -49,6 +49,7 @@ from April until now | 2025-04-01 None
 before April | None 2025-03-31
 from March to May | 2025-03-01 2025-05-31
 between March and May 2023 | 2023-03-01 2023-05-31
+on 29 February | 2024-02-29 2024-02-29
 from November through February | 2024-11-01 2025-02-28
 March-May | 2025-03-01 2025-05-31
 in March and April | 2025-03-01 2025-04-30

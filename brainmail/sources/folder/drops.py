@@ -1,25 +1,23 @@
 """Making a note of a file that was dropped into the inbox."""
 
-import plistlib
 import re
 from dataclasses import replace
 from datetime import datetime
 from pathlib import PurePosixPath
-from xml.parsers.expat import ExpatError
 
 import webencodings
 
 from brainmail.config import Me
 from brainmail.hashing import stable_id
 from brainmail.mail.parsing import parse_message, parse_text
+from brainmail.mail.parts import address_in_shortcut
 from brainmail.mail.senders import FROM_OTHERS, TO_OTHERS
 from brainmail.mail.values import MAX_NOTE_CHARACTERS, Attachment, Note, Reply, Skipped, Unreadable
 from brainmail.media.types import TEXT_ENDINGS, item_kind, media_type_of
 from brainmail.sources.saved_pages import is_page
 from brainmail.sources.source import with_senders
-from brainmail.text.characters import decoded, scrubbed
+from brainmail.text.characters import scrubbed
 
-_SHORTCUT_URL = re.compile(r"^[ \t]*URL[ \t]*=(.*)", re.I | re.M)
 _FRONT_MATTER = re.compile(r"---\n(?:\w[\w -]*:.*\n)(?:.*\n){0,50}?---\n")
 _HEADING = re.compile(r"\s*# +(\S.*)")
 # To the mail reader, dropping someone else's mail is the same as forwarding it.
@@ -69,20 +67,10 @@ def _text(file: PurePosixPath, data: bytes, saved_at: datetime) -> Note:
 
 
 def _shortcut(file: PurePosixPath, data: bytes, saved_at: datetime) -> Note:
-    note = parse_text(_address_in(file, data).strip().replace(" ", "%20"), saved_at)
+    note = parse_text(address_in_shortcut(data), saved_at)
     if not note.links:
         raise Refused("it holds no web link that can be saved. Remove it")
     return replace(note, links=(replace(note.links[0], title=file.stem),))
-
-
-def _address_in(file: PurePosixPath, data: bytes) -> str:
-    if file.suffix.lower() == ".url":
-        found = _SHORTCUT_URL.search(decoded(data, "utf-8"))
-        return found[1] if found else ""
-    try:
-        return str(plistlib.loads(data)["URL"])
-    except (ExpatError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        return ""
 
 
 def _mail(id: str, raw: bytes, saved_at: datetime, me: Me) -> Note | Reply | Unreadable:
