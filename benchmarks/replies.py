@@ -1,9 +1,10 @@
-"""How many labelled replies to a digest are read rightly, and any wrong deletion.
+"""How many labelled replies to a digest are read rightly, and how many change too much.
 
 python -m benchmarks.replies [FILE] [--errors] [--model OLLAMA_HOST NAME]
 
 A reply is right if it gives exactly the labelled actions, items, days and words, and no question,
 new note or asking back besides. A reason that is kept as a remark beside an order is not counted.
+An unwanted change is one that is not labelled, or a remark made of what should be a new note.
 The replies*.json files are model-labelled, by writers who had not seen the rules. The rules have
 since been tuned on them, on replies_chatty.json and replies_mixed.json only for unwanted changes.
 A file may give the numbers of its "todos", by default the first item, and of its "old" items.
@@ -42,6 +43,7 @@ from tests.support.homes import Home
 
 REPLIES = Path(__file__).with_name("replies.json")
 _LABELS = {"undone": "reopen", "title": "rename"}
+_HARMLESS = ("question", "ambiguous", "more", "full", "next", "help")
 
 Effects = dict[tuple[str, int], str]  # by action and item, which is 0 for none
 
@@ -101,6 +103,15 @@ def agrees(found: str, label: str) -> bool:
     return first <= found <= last if dots else found.lower().rstrip(".") == label.lower()
 
 
+def changes_too_much(request: ReplyCommands, found: Effects, label: Effects) -> bool:
+    changes = [(action, n) for action, n in found if action not in _HARMLESS]
+    changes = [each for each in changes if each != ("note", 0)]
+    if any(each not in label or not agrees(found[each], label[each]) for each in changes):
+        return True
+    is_note_misfiled = ("note", 0) in label.keys() - found.keys()
+    return is_note_misfiled and any(numbers for _, numbers in request.asides)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, nargs="?", default=REPLIES)
@@ -113,7 +124,7 @@ def main() -> None:
         client = connect(config.Model(provider="ollama", host=host, name=name))
     data = json.loads(arguments.file.read_text(encoding="utf-8"))
     evening = datetime.fromisoformat(data["today"]).replace(hour=20, tzinfo=UTC)
-    right = deletions = 0
+    right = unwanted = notes = deletions = 0
     with (
         tempfile.TemporaryDirectory() as folder,
         time_machine.travel(evening),
@@ -133,10 +144,15 @@ def main() -> None:
                 agrees(found[k], label[k]) for k in label
             )
             right += is_right
+            unwanted += changes_too_much(request, found, label)
+            notes += ("note", 0) in found.keys() - label.keys()
             deletions += any(action == "delete" for action, _ in found.keys() - label.keys())
             if arguments.errors and not is_right:
                 print(f"{row['text']!r}\n  found {found}\n  label {label}")
-    print(f"Right: {right} of {len(data['replies'])}. With a wrong deletion: {deletions}.")
+    print(
+        f"Right: {right} of {len(data['replies'])}. With an unwanted change: {unwanted}, "
+        f"a needless note: {notes}, a wrong deletion: {deletions}."
+    )
 
 
 if __name__ == "__main__":
