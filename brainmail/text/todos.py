@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import islice, takewhile
 
 from brainmail.text.sentences import data_file, rejoined, split_paragraph
-from brainmail.text.when import When, find_whens, plain, without
+from brainmail.text.when import When, find_whens, plain, shifted, without
 from brainmail.text.wording import MONTHS, WEEKDAYS
 
 _LONGEST_NOTE = 20_000  # characters that are looked at
@@ -20,6 +20,7 @@ _MOST_CLAUSES = 300
 _LONGEST_SENTENCE = 1000  # characters
 _LONGEST_CLAUSE = 40  # words
 _LONGEST_FRAGMENT = 9
+_LONGEST_NAME = 3
 _ESSAY = 120  # words; in a longer text, an imperative is more likely advice to a reader
 
 _MAY_HAVE_A_DATE = re.compile(
@@ -100,7 +101,9 @@ def find_todos(text: str, written: datetime, *, beside_link: bool = False) -> li
         for clause in clauses
         if (when := _day_of(clause, beside_link))
     ]
-    return days if days or beside_link or len(clauses) != 2 else _day_of_occasion(*clauses)
+    if beside_link or len(clauses) != 2 or clauses[1].whens:
+        return days
+    return _with_occasion(days, clauses[0], clauses[1], written)
 
 
 @cache
@@ -215,11 +218,24 @@ def _day_of(clause: _Clause, beside_link: bool) -> When | None:
 
 
 def _in_good_time(clause: _Clause, when: When, written: datetime) -> When:
-    """Take the eve of the day in "cancel before it renews on the 15th"."""
+    """Take the eve of the day in "cancel before it renews on the 15th", unless it says how early."""
+    if (moved := shifted(when, clause.text, written.date())) is not when:
+        return moved
     is_deadline = when.spans and "before" in clause.rest[: when.spans[0][0]].split()
     if is_deadline and when.lead in ("", "on") and not when.at and when.day > written.date():
         return replace(when, day=when.day - timedelta(days=1))
     return when
+
+
+def _with_occasion(
+    days: list[When], occasion: _Clause, task: _Clause, written: datetime
+) -> list[When]:
+    """Add the task's day, as in "Dentist on Friday, fill in the form the day before"."""
+    for when in _day_of_occasion(occasion, task):
+        moved = shifted(when, task.text, written.date())
+        if moved is not when or not days:
+            return [moved, *days]
+    return days
 
 
 def _day_of_occasion(occasion: _Clause, task: _Clause) -> list[When]:
@@ -227,7 +243,7 @@ def _day_of_occasion(occasion: _Clause, task: _Clause) -> list[When]:
     stating = [word for word in occasion.words if _states([word])]
     is_over = not all(re.fullmatch(r"(?!was).+s|are|will", word) for word in stating)
     is_task = task.words and is_task_verb(task.words[0]) and _is_imperative(task.words)
-    if is_over or not is_task or task.whens or _HABIT.search(occasion.rest):
+    if is_over or not is_task or _HABIT.search(occasion.rest):
         return []
     return [when for when in occasion.whens[:1] if "today" not in when.phrase]
 
@@ -324,4 +340,15 @@ def _is_appointment(words: list[str], when: When) -> bool:
         return False
     if {*words} & _class("appointments"):
         return when.at is not None or "today" not in when.phrase
+    if _names_a_deed(words) and not re.search("today|this morning", when.phrase):
+        return True
     return len(words) <= 4 and (is_exact or when.lead == "by")
+
+
+def _names_a_deed(words: list[str]) -> bool:
+    """Whether it opens on a noun for something to do, as "oil change" and "visa renewal" do."""
+    phrase = [*takewhile(lambda word: word not in _class("function_words"), words)]
+    if not 1 < len(phrase) <= _LONGEST_NAME or re.search("[^s']s$", phrase[0]):  # "Sales drop"
+        return False
+    root = re.sub(r"(?:al|ment|ion|ation|ing|y)$", "", phrase[-1])
+    return any(map(is_task_verb, (phrase[-1], root, f"{root}e", root[:-1])))

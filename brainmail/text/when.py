@@ -48,13 +48,20 @@ _WEEKDAY = rf"(?:{'|'.join(WEEKDAYS)}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)\b
 ORDINAL = rf"(?:\d\d?(?:st|nd|rd|th)|{'|'.join(reversed(ORDINALS))})\b"
 _NTH = rf"(?:\d{{1,2}}\b|{ORDINAL})(?![:.]\d| ?[ap]\.?m\b)"
 _YEAR = r"(?:,? (?P<year>(?:19|20)\d\d|next year))?"
-_COUNT = (
-    rf"(?:\d{{1,3}}|an?|{_HOURS}|fourteen|fifteen|twenty|thirty|forty|sixty|ninety"
-    r"|a couple(?: of)?|a few)"
-)
+_COUNTS = {word: number for number, word in enumerate(CARDINALS, 1)}
+_COUNTS |= {"fourteen": 14, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40}
+_COUNTS |= {"sixty": 60, "ninety": 90}
+_COUNT = rf"(?:\d{{1,3}}|an?|{'|'.join(_COUNTS)}|a couple(?: of)?|a few)"
 _SPAN = (
     rf"(?P<span>half an hour|half a year|{_COUNT} ?(?:min(?:ute)?|h(?:ou)?r|day|week|fortnight"
     r"|month|year)s?)"
+)
+_STEPS = {"day": relativedelta(days=1), "night": relativedelta(days=1)}
+_STEPS |= {"week": relativedelta(weeks=1), "fortnight": relativedelta(weeks=2)}
+_STEPS |= {"month": relativedelta(months=1)}
+_SHIFT = re.compile(
+    rf"(?<!for )(?<!in )\b(?P<count>the|{_COUNT}) (?P<unit>{'|'.join(_STEPS)})s? (?:before(?:hand)?"
+    r"|earlier|ahead|prior|in advance|(?P<later>after(?! tomorrow| next)|later))\b"
 )
 _PART = r"(?:(?:the )?(?P<part>early|mid|late|(?:start|beginning|middle|end) of)[ -](?:the )?)?"
 # What may follow a number that ends a date or a time: in "the 3rd chapter" it does not.
@@ -80,6 +87,10 @@ _FIGURES = re.compile(
     r"(?:[-/. ](?P<year>(?:20)?\d\d))?(?![\d:]| ?[ap]m)"
 )
 _DAYTIME = re.compile(r"\b(?:in the |at )?(morning|lunchtime|afternoon|evening|night|tonight)\b")
+_AFTER_DAY = re.compile(r"\|(?: morning| afternoon| evening| night)?,? $")
+_OF_AN_EVENING = re.compile(
+    r"^\W*(?:[\w']+ )?(?<!book )(?<!buy )(?:dinner|supper|drinks|pub|concert|gig|theat(?:re|er))\b"
+)
 # A date after these words says which thing is meant, and not when to act.
 _DESCRIBES = re.compile(
     r"\b(?:last|past|previous|since|from|of|about|dated|every|each|black|cyber|good|the|an?|that"
@@ -119,12 +130,24 @@ def read_when(words: str, now: datetime) -> When | None:
     """Return the day and time that the words are, all of them. "2w" and a bare "march" will do."""
     words = re.sub(r"^(?:me |to |until |till |for )+", "", plain(words).strip(" ."))
     words = _SHORT_SPAN.sub(lambda short: f"{short[1]} {_UNITS[short[2]]}", words)
-    words = re.sub(r"(?<=[a-z] )(\d\d?)\.([0-5]\d)$", r"\1:\2", words)  # here it is no price
     for text in (words, *(f"{lead} {words}" for lead in ("on", "on the", "in", "at"))):
         for when in find_whens(text, now):
             if not re.sub(r"\b(?:on|in|at|the)\b|\W", "", without(text, list(when.spans))):
                 return when
     return None
+
+
+def shifted(when: When, text: str, today: date) -> When:
+    """Apply the text's "two days before" or "a week after" to a day, but go back only to today."""
+    if not (found := _SHIFT.search(plain(text))):
+        return when
+    count = _VAGUE.get(found["count"], found["count"])
+    number = int(count) if count.isdigit() else _COUNTS.get(count, 1)
+    # A lead of "before" or "after" has already moved it by a day.
+    day = when.day + _DAY * {"before": 1, "after": -1}.get(when.lead, 0)
+    with suppress(ValueError, OverflowError):
+        day += _STEPS[found["unit"]] * number * (1 if found["later"] else -1)
+    return replace(when, day=max(day, today), at=None)
 
 
 def readings_ahead(words: str, now: datetime) -> list[date]:
@@ -177,8 +200,8 @@ def _is_clock(found: re.Match[str], has_day: bool) -> bool:
         is_range = has_day and found["at"] == "between" and found["until"]
         return bool(found["at"] in ("at", "@") or is_range) and hour < 24
     # "Saturday 7.30" is a time, but "on Saturday pay 7.30" and "Saturday 7.99" are prices.
-    follows_day = found.string.endswith("| ", 0, found.start())
-    is_time = found["mark"] != "." or (follows_day and int(found["minute"]) % 15 == 0)
+    follows_day = _AFTER_DAY.search(found.string, 0, found.start())
+    is_time = found["mark"] != "." or (follows_day and int(found["minute"]) % 5 == 0)
     return hour < 24 and bool(found["at"] or (has_day and is_time))
 
 
@@ -201,6 +224,8 @@ def _with_time(when: When, text: str, clock: re.Match[str] | None, now: datetime
     off = timedelta(minutes=_OFF_THE_HOUR.get(clock["off"], 0))
     zone = ZoneInfo(_ZONES[clock["zone"]]) if clock["zone"] else now.tzinfo
     times = _readings(clock, daytime[1] if daytime else "")
+    if _OF_AN_EVENING.match(text):  # else the earlier counts, which cannot be too late
+        times = times[-1:]
     may_be_tomorrow = not when.phrase or ("tonight" in when.phrase and times[0].hour < _NIGHT_ENDS)
     days = [when.day, when.day + _DAY] if may_be_tomorrow else [when.day]
     moments = [datetime.combine(day, at, zone) + off for day in days for at in times]

@@ -172,3 +172,51 @@ def test_a_pasted_run_of_dates_is_passed_over():
 )
 def test_days_in_words_and_tasks_that_are_only_implied(note, due):
     assert days(note) == [due] * bool(due)
+
+
+@pytest.mark.parametrize(
+    "note, due",
+    [
+        ("Dinner with Tom, Sat 7.30", "2026-03-14 19:30"),
+        ("Drinks Friday at 8", "2026-03-13 20:00"),
+        ("Book dinner tomorrow at 9", "2026-03-12 09:00"),
+        ("Swim Sat 7.30", "2026-03-14 07:30"),
+        ("Haircut Sat 3.20", "2026-03-14 15:20"),
+        ("Call Ann Friday evening 7.30", "2026-03-13 19:30"),
+        ("Oil change next week", "2026-03-16"),
+        ("Passport renewal in June", "2026-06-01"),
+        ("Boiler service on Friday", "2026-03-13"),
+        ("Car inspection at Midas 3 April", "2026-04-03"),
+        ("Rent payment on the 28th", "2026-03-28"),
+        ("Sofa delivery on Monday", "2026-03-16"),
+        ("Visa cancellation in May", "2026-05-01"),
+        ("Mom's birthday is on the 19th, order flowers two days before", "2026-03-17"),
+        ("Order flowers two days before the 19th", "2026-03-17"),
+        ("Remind me a week before the MOT on 3 May", "2026-04-26"),
+        ("The lease ends on 1 May. Give notice a month in advance", "2026-04-01"),
+        ("Chase Ann three days after 20 March", "2026-03-23"),
+        ("The party is on Friday, order the cake a week ahead", "2026-03-11"),
+        ("Book the hotel for two days before 20 March", "2026-03-19"),
+        ("Call Ann the day after tomorrow", "2026-03-13"),
+    ],
+)
+def test_the_other_words_bear_on_the_day_and_the_hour(note, due):
+    assert days(note) == [due]
+
+
+def test_an_appointment_keeps_its_day_beside_a_task_before_it():
+    note = "Dentist on Friday at 3pm, fill in the form the day before"
+    assert days(note) == ["2026-03-12", "2026-03-13 15:00"]
+
+
+@pytest.mark.parametrize(
+    "note", ["Cherry blossom in April", "Long walk today", "Lovely walk on Sunday", "Snow in May"]
+)
+def test_a_thing_that_is_not_to_be_done_gets_no_day(note):
+    assert days(note) == []
+
+
+@pytest.mark.parametrize("words", ["Sat 7.30", "tomorrow 3.20", "Friday 18.45"])
+def test_a_time_with_a_dot_is_the_same_in_a_note_and_typed(words):
+    typed = said(read_when(words, WEDNESDAY))
+    assert [typed] == days(f"Call Ann {words}") == days(f"Call Ann {words.replace('.', ':')}")
