@@ -7,6 +7,7 @@ new note or asking back besides. A reason that is kept as a remark beside an ord
 An unwanted change is one that is not labelled, or a remark made of what should be a new note.
 The replies*.json files are model-labelled, by writers who had not seen the rules. The rules have
 since been tuned on them, on replies_chatty.json and replies_mixed.json only for unwanted changes.
+replies_newsy.json was written before its writer read the rules, and then used to change them.
 A file may give the numbers of its "todos", by default the first item, and of its "old" items.
 """
 
