@@ -218,7 +218,7 @@ def _day_of(clause: _Clause, beside_link: bool) -> When | None:
 
 
 def _in_good_time(clause: _Clause, when: When, written: datetime) -> When:
-    """Take the eve of the day in "cancel before it renews on the 15th", unless it says how early."""
+    """Take the eve of the day in "cancel before it renews on the 15th", or as early as said."""
     if (moved := shifted(when, clause.text, written.date())) is not when:
         return moved
     is_deadline = when.spans and "before" in clause.rest[: when.spans[0][0]].split()

@@ -122,6 +122,28 @@ def test_words_beside_an_order_are_kept_and_bring_nothing_back(brain, digest, sa
     assert later.recalled(set()) == []
 
 
+def test_a_report_that_fits_no_to_do_is_asked_about_and_lands_on_nothing(
+    brain, digest, say, smtp, clock
+):
+    say(reply_to(digest, "Oil change next week"))
+    clock.move_to(datetime(2026, 3, 16, 20, tzinfo=UTC))
+    brain.digest_sender.send_now()
+    (asked,) = say(reply_to(smtp.messages[-1], "Car's done."))
+    assert "Which item do you mean?" in said(asked)
+    assert not any(each.done or each.annotations for each in brain.items())
+    (done,) = say(reply_to(asked, "1"))
+    assert item(brain, "Oil change next week").done
+    say(reply_to(done, "Oops, scrap that, wrong email"))
+    assert not item(brain, "Oil change next week").done and len(brain.items()) == 4
+
+
+def test_a_reminder_after_a_highlight_is_its_own_note(brain, digest, say):
+    words = 'Finished 1. Highlight this from it: "the ocean". Also remind me to ask Tom on Friday.'
+    say(reply_to(digest, words))
+    assert [each.quote for each in item(brain, "Tides").annotations] == ["the ocean"]
+    assert str(brain.items()[0].remind_on) == "2026-03-13"
+
+
 def test_a_secret_beside_an_order_is_a_private_note_and_no_remark(brain, digest, say):
     say(reply_to(digest, "star 1. I set my password to zorb-4821-Xk9"))
     assert not item(brain, "Tides").private and not item(brain, "Tides").annotations

@@ -112,6 +112,7 @@ def test_what_was_to_be_sent_is_done_when_it_is_in(text, expected):
     [
         ("Move to tomorrow same time", "snooze 1 to tomorrow"),
         ("Friday at 9 please", "snooze 1 friday at 9"),
+        ("he's not answering, try me again at 2", "snooze 1 at 2"),
         ("Paid", "done 1"),
         ("Tomorrow, buy milk", "note"),
         ("Lunch on Friday", "note"),
@@ -147,11 +148,28 @@ def test_a_to_do_is_reported_wherever_its_verb_stands_or_if_it_has_none(name, te
         ("star 1. Finished 2. It was far too long.", "It was far too long.", (2,)),
         ("delete 4, 5 is worth another look", "5 is worth another look", (5,)),
         ("Raft post is exactly our problem, star it", "Raft post is exactly our problem", (1,)),
-        ("Swamped, sleeping badly. Snooze 2", "Swamped, sleeping badly.", (2,)),
+        ("Swamped, sleeping badly. Snooze 2", "Swamped, sleeping badly.", ()),
+        ("Snooze 2. I fly to Rome on Friday", "I fly to Rome on Friday", ()),
+        ("Star 2. The diagrams are clear", "The diagrams are clear", (2,)),
+        ("Read 2. The dentist was shut", "The dentist was shut", (6,)),
     ],
 )
 def test_words_beside_an_order_go_with_the_item_that_they_are_on(text, words, items):
     assert parse_commands(text, LISTING).asides == ((words, items),)
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("The flowers need ordering on the 17th, not the 19th", "snooze 2 on the 17th"),
+        ("Renewed the library books, they're now due on the 27th", "snooze 3 on the 27th"),
+        ("And give the oil change a day: next Tuesday", "snooze 1 to next tuesday"),
+        ("Tick off the oil change", "done 1"),
+    ],
+)
+def test_the_one_to_do_that_fits_is_not_asked_about(text, expected):
+    names = {1: "Oil change", 2: "Order flowers", 3: "Library books are due back Saturday"}
+    assert gist(text, Listing(names, [*names], todos=[*names])) == expected
 
 
 def test_a_fact_is_a_note_though_it_shares_a_word_with_a_to_do():

@@ -65,6 +65,10 @@ _TAGGING = re.compile(
     r"|a (?:\w+ )?label(?:$| on )"
 )
 _PLEA = re.compile(r"\b(?:please|(?:can|could|would|will) you)\b|\byou can \|")
+_OTHER_DAY = re.compile(rf",? (?:not|instead of|rather than) (?:{WHEN.pattern}|the \d+\w\w$)")
+_THING = re.compile(
+    r"(?:^|\b(?!(?:on|in|at|for|to|with|from|by|of|is|was|s) )\w+ )(?:the|an?|our) (\w+(?: \w+)?)"
+)
 _NEARBY = 50  # characters that can bear on whether a number names an item
 _COUNTED = re.compile(
     r" (?:of|more(?! [a-z]* ?\d)|out of(?= \d)|or so|others?|such|less|per|am|ago"
@@ -118,10 +122,6 @@ class Clause:
     def is_of_another(self) -> bool:
         """Whether the verb is not the user's, as in "Kim finished 2" or "2 says how to read"."""
         opening = self.beside_verbs.partition("|")[0]
-        if ITEMS in opening and not self.is_plain and not {*self.verbs} & {"done", "snooze"}:
-            return True
-        if re.search(rf"{ITEMS}.* \w+ i(?:'ve| have)?(?: ever)? $", opening) and self.unknown:
-            return True  # "2 is the best thing I have read"
         subject = words_beyond(re.split(r"\bi\b(?:'\w+)?", opening)[-1], *KNOWN)
         return any(word not in stop_words("en") or words("others").match(word) for word in subject)
 
@@ -136,9 +136,16 @@ class Clause:
     def subject(self) -> list[str]:
         """The words of a subject that is neither an item nor the user: "the link is dead"."""
         found = words("predicate").search(self.text)
-        opening = self.text[: found.start()] if found and found[0][0] != "y" else ""
+        opening = self.text[: found.start()] if found and not re.match(r"you|i\b", found[0]) else ""
         is_own = not re.search(rf"{ITEMS}|\b(?:i|we|you)\b", opening)
         return _telling(words_beyond(opening, *KNOWN)) if is_own else []
+
+    @property
+    def brings_up_a_thing(self) -> bool:
+        """Whether its subject or its object is something else that "it" could then mean."""
+        things = [" ".join(self.subject), *_THING.findall(self.text)]
+        others = (each for each in things if not words("aspect").search(each))
+        return any(_telling(words_beyond(each, *KNOWN, "any_item")) for each in others)
 
     @property
     def description(self) -> re.Match[str] | None:
@@ -203,8 +210,8 @@ def _telling(said: list[str]) -> list[str]:
 def clauses_of(sentence: str) -> list[Clause]:
     text = re.sub(f'[{ITEMS}{DAY}"“”„«»*\ufe0f]', "", sentence.lower()).strip(" .!?…")
     text = re.sub(r"(?<=[a-z]{4})(?=\d+\b)", lambda f: " " * _ends_in_verb(text[: f.start()]), text)
-    if len(WHEN.findall(text)) > 1:  # "Friday, not Thursday"
-        text = re.sub(rf",? (?:not|instead of|rather than) {WHEN.pattern}", "", text)
+    if WHEN.search(chosen := _OTHER_DAY.sub("", text)):  # "Friday, not Thursday"
+        text = chosen
     days = [found[0] for found in WHEN.finditer(text)]
     text, references = _with_references(WHEN.sub(DAY, text), any(map(_AHEAD.search, days)))
     pieces = ["", *_BREAK.split(text)]

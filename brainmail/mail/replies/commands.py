@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from brainmail.mail.replies.clauses import clauses_of
 from brainmail.mail.replies.courtesies import is_chatter, without_courtesies
@@ -34,8 +35,8 @@ from brainmail.mail.replies.sentences import (
     has_order,
     is_asked,
     is_bare_wish,
-    is_new_matter,
-    is_outcry,
+    is_fact,
+    is_news,
     is_plain_order,
     is_request,
     is_rhetorical,
@@ -47,6 +48,7 @@ from brainmail.mail.replies.sentences import (
     only_named,
     opens_question,
     plain_form,
+    points_back,
     short_dictation,
     speaks_of_items,
     stands_alone,
@@ -69,7 +71,9 @@ _HEADED_NUMBERS = re.compile(
 )  # "Done:", then one a line
 _SENTENCE_END = re.compile(
     r"(?<=[.!?？])(?<!\b[Nn]o\.)(?<!\b\w\.\w\.)(?<!^\d\.)(?<!^\d\d\.)(?<!\.\.)\s+"
+    r'|(?<=[.!?]["”])\s+(?=[A-Z])'
 )
+_QUOTATION = re.compile(r'(?<!\w)["“][^"“”]+["”]')
 _BY_THE_WAY = re.compile(r"(?:btw|by the way|p\.? ?s)\b", re.I)
 _NOTE_ON_IT = re.compile(
     r"(?P<added>(?:just )?(?:add|leave|make|put) (?:a|the|this) (?:note|comment|remark))"
@@ -123,7 +127,7 @@ def parse_commands(
     if any(named(body, listing or Listing()) for named in (numbers_alone, numbers_likewise)):
         return ReplyCommands(doubts=((body, _WHAT_THEN),))
     joined = _HEADED_NUMBERS.sub(lambda found: ", ".join(re.findall(r"\d+", found[0])), body)
-    lines = [_SENTENCE_END.split(line) for line in _lines(joined)]
+    lines = [_sentences(line) for line in _lines(joined)]
     if sum(map(len, lines)) + len(CLAUSE_START.findall(joined)) > _MOST_PARTS:
         return ReplyCommands(note=body)
     listing = listing or Listing()
@@ -158,6 +162,13 @@ def _lines(body: str) -> list[str]:
     return [" ".join(re.sub(r"^\s*[-*•] ", "", line).split()) for line in lines if line]
 
 
+def _sentences(line: str) -> list[str]:
+    """Split a line, but not within a quotation."""
+    guarded = _QUOTATION.sub(lambda found: found[0].replace(" ", "_"), line)
+    starts = [0, *(found.end() for found in _SENTENCE_END.finditer(guarded)), len(line)]
+    return [line[start:end].strip() for start, end in pairwise(starts)]
+
+
 def _goes_on(above: str, line: str) -> bool:
     is_open = above[-1] not in '.!?"”' and not LINK.search(above)
     return is_open and line[0].isalnum() and not line[0].isupper()
@@ -173,6 +184,7 @@ class _Reading:
         self._prose: list[str] = []
         self._remarks: list[Command] = []
         self._asides: dict[str, ItemNumbers] = {}  # prose, with the items then in mind
+        self._news: dict[str, bool] = {}  # prose on no item, and whether it has a line of its own
         self._line = ""
         self._pointers: dict[str, ItemNumbers] = {}  # sentences that only point at items
         self._dictating = ""  # the words that opened a remark, which may run on
@@ -196,7 +208,7 @@ class _Reading:
         self._remarks = [each for each in self._remarks if each.rest not in said]
         for kept in (self._unread, self._prose, self._notes):
             kept[:] = [each for each in kept if each != said]
-        for tied in (orders.passed_over, self._pointers, self._asides, self._questions):
+        for tied in (orders.passed_over, self._pointers, self._asides, self._questions, self._news):
             tied.pop(said, None)
         for command in gloss:
             self.read_line([command])
@@ -298,10 +310,7 @@ class _Reading:
         named = named_in(plain, self._listing)
         references.latest = named[0] if len(named) == 1 else ()
         references.is_guess = not is_rhetorical(plain)
-        if references.is_guess and self._orders.is_busy and is_outcry(plain):
-            self._orders.passed_over[question] = references.latest
-        else:
-            self._questions[question] = () if references.is_guess else references.latest
+        self._questions[question] = () if references.is_guess else references.latest
 
     def _plain(self, text: str) -> str:
         return plain_form(text, self._listing)
@@ -318,7 +327,7 @@ class _Reading:
                 self._orders.references.lose_track()
             return
         self._orders.add(Command(said.verb, numbers, said.words))
-        is_closed = re.search(f'["“]{re.escape(said.words)}["”]', written)
+        is_closed = re.search(f"[\"“'‘]{re.escape(said.words)}[\"”'’]", written)
         self._dictating = written if said.verb in RUNNING_ON and not is_closed else ""
         self._orders.references.is_guess |= said.verb in RUNNING_ON  # "it" may be in the remark
 
@@ -336,7 +345,9 @@ class _Reading:
         if is_readable and (may_retract or not is_talk) and orders.read(plain, sentence):
             self._notes += links
             for clause in [each for each in orders.passed_over if each not in known]:
-                self._read_passed_over(clause)
+                if is_fact(self._plain(clause), self._listing):
+                    del orders.passed_over[clause]
+                    self._notes.append(clause)
         elif is_talk:
             return
         elif not is_whole:
@@ -348,12 +359,6 @@ class _Reading:
             self._ask(sentence)
         else:
             self._read_prose(sentence, plain)
-
-    def _read_passed_over(self, clause: str) -> None:
-        """Take a clause beside an order for a new note, if it is one."""
-        if self._is_new_matter(self._plain(clause), is_apart=False, may_be_why=True):
-            del self._orders.passed_over[clause]
-            self._notes.append(clause)
 
     def _read_prose(self, sentence: str, plain: str) -> None:
         """Take in a sentence with no order: a remark, a mere pointer, a note or a word aside."""
@@ -368,21 +373,15 @@ class _Reading:
             self._pointers[sentence] = references.mention(numbers)
             return
         self._prose.append(sentence)
-        self._asides[sentence] = references.latest
-        if not speaks_of_items(plain, self._listing):
-            # "It" outlasts a word aside such as "Mind blown", though no longer for certain.
-            references.is_guess = True
-        last_verb = orders.commands[-1].verb if orders.commands else ""
-        is_apart = bool(last_verb) and self._line.startswith(sentence)
-        may_be_why = last_verb in ("", "snooze", "full", "more", "tag")
-        if stands_alone(sentence) or self._is_new_matter(
-            plain, is_apart=is_apart, may_be_why=may_be_why
-        ):
+        self._asides[sentence] = references.latest if points_back(plain) else ()
+        # "It" outlasts a word aside such as "Mind blown", though no longer for certain.
+        references.is_guess |= not speaks_of_items(plain, self._listing)
+        if stands_alone(sentence) or is_fact(plain, self._listing):
             self._notes.append(sentence)
             references.latest = ()
-
-    def _is_new_matter(self, plain: str, *, is_apart: bool, may_be_why: bool) -> bool:
-        return is_new_matter(plain, self._listing, is_apart=is_apart, may_be_why=may_be_why)
+        elif not self._asides[sentence] and is_news(plain, self._listing):
+            self._news[sentence] = bool(orders.commands) and self._line.startswith(sentence)
+            references.latest = ()
 
     def _as_remark(self, sentence: str, plain: str) -> Command | None:
         """Read "3 contradicts the other" or "re 3: too long" as a remark on that item."""
@@ -423,6 +422,9 @@ class _Reading:
                 ("…", f"One reply can hold {MOST_COMMANDS} commands. Send the rest again.")
             )
         notes = [each for each in self._notes if each in self._prose or each not in self._unread]
+        # Beside a snooze or a wish for the text, "I fly on Friday" is only the reason.
+        has_reason = doubts or {c.verb for c in commands} & {"snooze", "full", "more", "tag"}
+        notes += [n for n, is_apart in self._news.items() if is_apart or not has_reason]
         result = ReplyCommands((*commands[:MOST_COMMANDS],), doubts=(*doubts,))
         open_doubts = [said for said, question in doubts if _is_open(question)]
         if questions := [q for q, items in self._questions.items() if ordered.isdisjoint(items)]:
@@ -468,12 +470,10 @@ class _Reading:
         return tuple((each, self._items_of(each, n, commands)) for each, n in said.items())
 
     def _items_of(self, words: str, in_mind: ItemNumbers, commands: list[Command]) -> ItemNumbers:
-        """Return the items that these words name, or else those of the nearest order."""
+        """Return the items that these words name, or else those that their sentence is on."""
         if LINK.search(words):  # which made no note, and so is probably in a signature
             return ()
-        ordered = [command.numbers for command in commands if command.numbers]
-        is_ordered = any({*in_mind} & {*numbers} for numbers in ordered)
         named = items_in(plain := self._plain(words), self._listing)
-        if not named and any(each.description for each in clauses_of(plain[:LONGEST_ORDER])):
-            return ()
-        return named or (in_mind if is_ordered else next(iter(ordered), ()))
+        is_unknown = any(each.description for each in clauses_of(plain[:LONGEST_ORDER]))
+        is_ordered = {*in_mind} <= {n for command in commands for n in command.numbers}
+        return named or (in_mind if is_ordered and not is_unknown else ())

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from brainmail.mail.replies.references import GUESS, REFERENCE_ALONE, ItemNumbers, Listing, matching
 from brainmail.mail.replies.vocabulary import ITEMS, verbs_in, words, words_beyond
 from brainmail.text.sentences import stop_words
+from brainmail.text.todos import is_task_verb
 
 _SHORTEST_QUOTATION = 3  # words of a title; fewer may be about anything
 _MOST_STRAY_WORDS = 2
@@ -80,7 +81,7 @@ def _with_titles(text: str, listing: Listing) -> str:
     titles = {
         number: f" {' '.join(_TOKEN.findall(name.lower()))} "
         for number, name in listing.names.items()
-        if number not in listing.todos
+        if number not in listing.todos or _is_noun_like_an_order(name)
     }
     typed, start, result, position = [*_TOKEN.finditer(text)], 0, "", 0
     while start < len(typed):
@@ -95,6 +96,12 @@ def _with_titles(text: str, listing: Listing) -> str:
         if result
         else text
     )
+
+
+def _is_noun_like_an_order(name: str) -> bool:
+    """Whether a to-do is such as "Oil change", whose second word would pass for a verb."""
+    first, *second = name.lower().split()[:2] or [""]
+    return bool(second and verbs_in(second[0]) and not is_task_verb(first))
 
 
 def _quotations(

@@ -18,7 +18,7 @@ _COURTESY = re.compile(
     r"(?:,? (?:please|pl[sz]|thanks|thx|for me|for now|too|as well|instead))*[.!?]*$", re.I
 )
 _QUOTED = re.compile(r"[\"“„«](.+?)[\"”“»]|['‘](.+)['’](?!\w)")
-_QUOTED_THEN = re.compile(r'["“]([^"“”]+)["”],? (?:and|then|but) ')
+_QUOTED_THEN = re.compile(r'["“]([^"“”]+)["”](?:[,;]? (?:and|then|but)|[,;](?= also| remind)|;) ')
 # As in "tag 3 work and 2 home".
 _NEXT_TAGGING = re.compile(
     r"#?\d+ (?!is |was |can |i )\S|the [\w' -]+ (?:under|as) \S|the \w+(?: one)? \w+$"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from brainmail.mail.replies.clauses import Clause
+from brainmail.mail.replies.clauses import KNOWN, Clause
 from brainmail.mail.replies.days import MOVES, THESE_DAYS, WHICH_DAY, day_of, is_ahead
 from brainmail.mail.replies.deletions import how_to_delete, is_musing, is_plain_deletion
-from brainmail.mail.replies.references import ItemNumbers, References, Unsure, is_sweeping
-from brainmail.mail.replies.vocabulary import ITEMS, words
+from brainmail.mail.replies.references import ItemNumbers, References, Unsure, is_sweeping, stem_set
+from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 # These are no actions, and give way to any order on the same item. An item that is to be left,
 # unlike one that is merely unread, is not deleted whatever else is said.
@@ -20,8 +20,8 @@ _FEW = 3  # items; beside a doubt, which may be an exception to it, no more are 
 _WITH_A_DAY = ("move", "back", "save", "keep", "leave")
 _REVERSES = {"done": "undone", "read": "undone", "star": "unstar"}
 _REVERSES |= {"delete": "undelete", "deleted": "undelete"}
-# Words that are as often something else, and so act only in a clause with no unknown word.
-_WEAK = {PRAISE, LEAVE, *str.split("more full private back keep save undelete unnote")}
+# Words that are as often something else, and so act only in a clause with no stray word.
+_WEAK = {PRAISE, LEAVE, *str.split("more full move private back keep save undelete unnote")}
 _NOT_YET_DONE = re.compile(r"will|'ll|going to|should be(?! marked)")
 _BOOKKEEPING = re.compile(r"\b(?:mark|archiv|tick|check|cross|close)")
 _CAUSED = re.compile(rf"\b(?:get|getting|want|need|like|(?:can|to) have) {ITEMS}")
@@ -34,6 +34,7 @@ _MARKED = re.compile(
 )
 _ONCE_MEANT = re.compile(r"\bwas (?:going|about) to\b")
 _OF_THE_SUMMARY = re.compile(r"(?:i |i've |just |only )*(?:read|saw|skimmed) (?:the|your) summary")
+_TIMED = re.compile(rf"[|{ITEMS}] (?:back |for .*)?(?:{DAY}|until |till )")
 _FINISHING = {"done", "read"}
 # An item that the same reply wants any of these for is not deleted.
 _WANTING = (
@@ -53,9 +54,8 @@ class Command:
 
 def verbs_meant(clause: Clause) -> list[str]:
     """Return a clause's verbs, but for those that only help another, as in "send me more"."""
-    verbs = [] if clause.is_reason else [*dict.fromkeys(clause.verbs)]
-    if _OF_THE_SUMMARY.match(clause.text):
-        return []
+    is_idle = clause.is_reason or _OF_THE_SUMMARY.match(clause.text)
+    verbs = [] if is_idle else [*dict.fromkeys(clause.verbs)]
     if "more" in verbs and "full" in verbs:
         verbs.remove("full")
     if {"snooze", "full", "more", "done", "star", "delete"} & {*verbs} or (
@@ -81,13 +81,28 @@ def commands_of(clause: Clause, numbers: ItemNumbers, references: References) ->
         reversible = [] if clause.has("negation") else [v for v in verbs if v in _REVERSES]
         return [Command(_REVERSES[verb], numbers) for verb in reversible]
     if clause.references and clause.unknown:
-        is_timed = clause.days or re.search(rf"{ITEMS} (?:back )?(?:until|till) ", clause.text)
         if shown := [verb for verb in verbs if clause.asks_to_see(verb)]:
             return [Command(verb, numbers) for verb in shown]
-        verbs = [verb for verb in verbs if verb not in _WEAK or is_timed or clause.is_plain]
-        is_asked_back = "delete" in verbs and not clause.text.startswith(ITEMS)
-        verbs = [] if clause.is_of_another and not is_asked_back else verbs
+        verbs = [verb for verb in verbs if _accounts_for(verb, clause, numbers, references)]
     return [each for verb in verbs for each in _commands(verb, clause, numbers, references)]
+
+
+def _accounts_for(verb: str, clause: Clause, numbers: ItemNumbers, references: References) -> bool:
+    """Whether the verb and the items leave no word that could give the clause another meaning.
+
+    Other words may only follow both, and only a verb that means nothing else: "read 2 in Rome"
+    counts, but not "read the comments on 2" or "put 2 in the oven at 6".
+    """
+    if verb == "delete" and not clause.text.startswith(ITEMS):  # which is asked about
+        return True
+    if clause.is_of_another:
+        return False
+    names = " ".join(references.listing.names.get(number, "") for number in numbers)
+    stray = {word for word in clause.telling if not stem_set(word) <= stem_set(names)}
+    core = re.match(rf".*[|{ITEMS}]", clause.beside_verbs.partition(" to |")[0])
+    if stray & {*words_beyond(core[0] if core else "", *KNOWN, "judging")}:
+        return False
+    return not stray or verb not in _WEAK or bool(_TIMED.search(clause.beside_verbs))
 
 
 def gainsaid(clause: Clause, after: list[Clause]) -> str | None:
@@ -214,6 +229,8 @@ def _without_day(verb: str, clause: Clause) -> str | None:
         return None if clause.unknown else LEAVE
     if verb == "read":
         return "done" if re.search(r"\bread\b", clause.text) else None
+    if verb == PRAISE and re.search(r"\b(?:would|could|will)\b", clause.text):
+        return None
     if verb == "done" and (_NOT_YET_DONE.search(clause.text) or _is_only_wished(clause)):
         return LEAVE
     return {"save": "star", "back": "undelete", "move": None, "deleted": None}.get(verb, verb)
@@ -237,7 +254,7 @@ def settled(
             doubts.append(("the deletion", str(how_to_delete(held.numbers))))
     spared = items_of(*_WANTING) & items_of("delete")
     doubts += [(f"delete {n}", "You also seem to want it kept.") for n in sorted(spared)]
-    ordered = {n for command in said if command.verb not in ALONE for n in command.numbers}
+    ordered = {n for c in said if c.verb not in (*ALONE, "note", "highlight") for n in c.numbers}
     giving_way = {
         PRAISE: ordered | items_of(UNREAD, DISMISS, NOT_NOW),
         DISMISS: ordered,

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from brainmail.mail.replies.antecedents import (
     DESCRIBED,
-    gathered,
     offers_a_rival,
     pass_over,
     turns_away,
@@ -37,11 +36,11 @@ from brainmail.mail.replies.references import (
     is_sweeping,
     numbers_alone,
 )
-from brainmail.mail.replies.reports import reported_done, to_dos_in
+from brainmail.mail.replies.reports import NOT_YET, reported_done, to_dos_in
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 _MAY_BE_TALK = {PRAISE, LEAVE, DISMISS, NOT_NOW, "read", "move", "deleted", "more", "full"}
-_MEANT_AS_ORDER = re.compile(f"instead|please|^{DAY} for ")
+_MEANT_AS_ORDER = re.compile(f"instead|please|needs? |^{DAY} for ")
 _WORDS_OF_A_THOUGHT = 4  # unknown ones; a clause with fewer is taken for a mere reason
 
 
@@ -71,10 +70,8 @@ class ClauseReader:
         is_understood = False
         for number, piece in enumerate(pieces):
             if number:
-                is_understood |= self._retract(
-                    is_all=not words_beyond(sentence, "retraction", "filler"),
-                    is_last=not re.search(r"\w", piece),
-                )
+                is_last = not re.search(r"\w", piece)
+                is_understood |= self._retract(is_all=_takes_back(sentence), is_last=is_last)
             clauses = clauses_of(piece)
             is_bare = clauses and all(c.is_explicit and not c.verbs for c in clauses)
             if number and is_bare and not (self.commands or self._retracted):  # "I meant 3"
@@ -88,7 +85,6 @@ class ClauseReader:
     def _read_clauses(self, clauses: list[Clause], written: str) -> bool:
         is_understood, doubts = False, {*self.doubts}
         passed_over: dict[str, ItemNumbers] = {}
-        listed: ItemNumbers = ()
         for place, clause in enumerate(clauses):
             if commands := self._of_or_doubt(clauses, place, written):
                 # In "rang them, booked in for the 20th", the day is all that is new.
@@ -98,16 +94,15 @@ class ClauseReader:
                 self._is_naming = bool(clause.unknown and not clause.references)
                 # What opens a sentence leads up to its first order.
                 passed_over = {said: n or commands[0].numbers for said, n in passed_over.items()}
-                is_understood, listed = True, ()
+                is_understood = True
             elif commands is not None and not self.wavers_at(clause, written):
                 self._is_naming = False
-                ordered = self._last[-1].numbers if self._last else ()
-                pass_over(clauses, place, self.references, ordered)
-                listed = gathered(clauses[: place + 1], listed, self.references)
+                before, last = self.references.latest, self._last
+                pass_over(clauses, place, self.references, last[-1].numbers if last else ())
                 if _is_apart(clause) or clause.is_request:
                     is_tied = is_understood or any(c.references for c in clauses[: place + 1])
                     said = _as_typed(clause, written)
-                    passed_over[said] = self.references.latest * is_tied
+                    passed_over[said] = (self.references.latest or before) * is_tied
                     self.missed |= {said} if clause.is_request else set()
         if {*self.doubts} - doubts:  # which repeats the whole sentence
             return True
@@ -145,15 +140,14 @@ class ClauseReader:
         return True
 
     def _only_a_day(self, sentence: str) -> Command | None:
-        """Read "tomorrow at 9" or "move to Friday" in reply to a mail about one to-do."""
+        """Read a bare "tomorrow at 9" in reply to a mail about one to-do."""
         listing, clauses = self.references.listing, clauses_of(sentence)
         if len(listing.focus) != 1 or listing.focus[0] not in listing.todos or self.commands:
             return None
         if len(clauses) != 1 or sentence.endswith(":"):  # a heading, above new notes
             return None
         (clause,) = clauses
-        is_plain = not (clause.references or words_beyond(clause.beside_verbs, "filler"))
-        if is_plain and clause.days and clause.verbs in ([], ["move"]):
+        if clause.days and not (clause.references or words_beyond(clause.text, "filler")):
             return Command("snooze", self.references.mention(listing.focus), day_of(clause))
         return None
 
@@ -205,6 +199,8 @@ class ClauseReader:
         if verbs == ["back"] and self._has_closed(clause, numbers):
             return [Command("undone", numbers)]
         self.references.is_guess |= not clause.is_explicit and self._has_loose_end(clauses[:place])
+        is_led = any(c.telling and not c.verbs for c in clauses[:place])  # "Zig: bin them all"
+        self.references.is_guess |= is_led and any(map(is_sweeping, clause.references))
         commands = commands_of(clause, numbers, self.references)
         check_firm(commands, clauses, place)
         if "actually" in clause.text and {c.verb for c in commands} & {LEAVE, "keep"}:
@@ -318,7 +314,7 @@ class ClauseReader:
         is_listed &= not re.search(r"\b(?:is|was|are|were|i)\b", clause.text)
         is_parallel = verbs == {"done"} and clause.has("setting")  # "2 on the bus, 3 at lunch"
         is_meant = self._retracted or is_listed or is_parallel or clause.has("likewise")
-        if not is_meant or clause.has("partly") or clause.has("hedge"):
+        if not is_meant or any(map(clause.has, NOT_YET)):
             return []
         if "delete" in verbs and (self.references.is_guess or not adds_to_deletion(clause)):
             raise how_to_delete(numbers)
@@ -377,18 +373,14 @@ class ClauseReader:
                 rf"\bthe ones? (?:(?!is |was )\w+ ){{1,3}}{ITEMS}", clause.beside_verbs
             )
             return self.references.ask() if is_other else self._explicit(clause)
-        is_order = not {*verbs} <= _MAY_BE_TALK
+        is_dated = verbs == ["move"] and clause.days and not clause.unknown  # "try me again at 2"
+        is_order = is_dated or not {*verbs} <= _MAY_BE_TALK
         is_adrift = not (is_order or self.references.has_item_in_mind or clause.unknown)
         if is_adrift and not self._asks_for_an_item(clause, verbs):
             return self.references.listing.focus if verbs in (["more"], ["full"]) else ()
-        if clause.references and verbs in (["read"], ["move"]) and clause.is_of_another:
-            return ()  # "no idea how they do that"
-        if clause.references:
-            return (
-                self._explicit(clause)
-                if self.references.has_item_in_mind or not clause.unknown
-                else ()
-            )
+        if clause.references:  # but not in "no idea how they do that"
+            is_ours = self.references.has_item_in_mind and (is_order or not clause.is_of_another)
+            return self._explicit(clause) if is_ours or not clause.unknown else ()
         if not clause.unknown:
             is_taken = (
                 self._last
@@ -407,9 +399,20 @@ class ClauseReader:
         numbers = self._explicit(clause)
         is_own = not clause.is_of_another or re.search(r"ones? \|$", clause.beside_verbs)
         is_meant = (is_order or clause.is_request) and is_own and "the wrong" not in clause.text
-        if not numbers and is_meant and DESCRIBED.search(clause.text):
+        # "Car's done" may be any to-do, such as an oil change.
+        is_report = verbs == ["done"] and len(clause.subject) == 1 == len(clause.telling)
+        is_report &= bool(self.references.listing.todos) and not any(map(clause.has, NOT_YET))
+        if not numbers and (is_report or (is_meant and DESCRIBED.search(clause.text))):
             return self.references.ask()
         return numbers
+
+
+def _takes_back(sentence: str) -> bool:
+    """Whether it only retracts. "Scrap that" may have a reason, if that speaks of no item."""
+    found = re.fullmatch(r"(.* that(?: last one)?, )(.+)", sentence)
+    if found and not any(each.references for each in clauses_of(found[2])):
+        sentence = found[1]
+    return not words_beyond(re.sub(r"\bno\b", "", sentence), "retraction", "filler")
 
 
 def _is_decision(commands: tuple[Command, ...]) -> bool:

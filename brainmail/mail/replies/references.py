@@ -244,7 +244,8 @@ class References:
             return next(
                 (n for n in (numbers, (*self._named,), (*self.listing.order,)) if len(n) == 2), ()
             )
-        return numbers if len(numbers) > 1 else ()
+        is_a_to_do = before and before[0] in self.listing.todos  # "the books, they are due"
+        return numbers if len(numbers) > 1 or is_a_to_do else ()
 
     def excepted(self, phrase: str) -> ItemNumbers:
         """Return the items that a phrase such as "all but 4" leaves out."""

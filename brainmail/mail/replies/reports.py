@@ -14,7 +14,7 @@ _TASK_START = re.compile(r"(?:^(?!remind me)|[,;:] |\b(?:to|must|please) )([\w-]
 _LIGHT_VERB = re.compile(r"(?:i |i've |we |just )*(got|had) (?:the|my|our|some) ")  # else a filler
 _STILL_AHEAD = re.compile(r"\b(?:be|being|get|gets|getting|want|need)\b")
 _DAY_AHEAD = re.compile(r"(?!for |until |till ).*\b(?:tomorrow|tonight|next|in|by|later)\b")
-_NOT_YET = ("negation", "future", "hedge", "partly", "mistake")
+NOT_YET = ("negation", "future", "hedge", "partly", "mistake")
 _HANDED_IN = re.compile(
     r"^(?:i |i've )?(?:got|put|turned)\b.* in\b|(?:'s|\b(?:is|are|went|got)\b.*) (?:in"
     r"|back)(?: now)?$|\b(?:gone|went (?:off|out))\b"
@@ -28,7 +28,7 @@ def reported_done(clause: Clause, listing: Listing, named: ItemNumbers) -> ItemN
 
     `named` are those that it gives by number, or as "it".
     """
-    if _STILL_AHEAD.search(clause.text) or any(map(clause.has, _NOT_YET)):
+    if _STILL_AHEAD.search(clause.text) or any(map(clause.has, NOT_YET)):
         return ()
     if any(map(_DAY_AHEAD.match, clause.days)) or (clause.is_explicit and not named):
         return ()

@@ -21,8 +21,8 @@ from brainmail.mail.replies.spelling import respelt
 from brainmail.mail.replies.vocabulary import WHEN, words, words_beyond
 from brainmail.text.todos import starts_task
 
-_WORDS_OF_A_NOTE = 5
 _MUST = re.compile(r"(?:i|we|need|want)\b")
+_CHANGES = {"done", "read", "star", "delete", "snooze"}
 _MOST_CLAUSES = 8
 LONGEST_ORDER = 400  # characters; a longer sentence is prose
 LINK = re.compile(r"https?://\S+")
@@ -123,8 +123,7 @@ def opens_question(plain: str) -> bool:
 
 def changes_an_item(plain: str, listing: Listing) -> bool:
     return any(
-        {*c.verbs} & {"done", "star", "delete", "snooze"} and (c.is_explicit or _titled(c, listing))
-        for c in _clauses(plain)
+        {*c.verbs} & _CHANGES and (c.is_explicit or _titled(c, listing)) for c in _clauses(plain)
     )
 
 
@@ -141,8 +140,8 @@ def named_in(plain: str, listing: Listing) -> list[ItemNumbers]:
 
 
 def items_in(plain: str, listing: Listing) -> ItemNumbers:
-    """Return the items that it names or, if none, the to-dos that it has a word of."""
-    touched = (n for clause in _clauses(plain) for n in to_dos_in(clause, listing))
+    """Return the items that it names or, if none, those whose titles have its words."""
+    touched = (n for c in _clauses(plain) for n in to_dos_in(c, listing) or _titled(c, listing))
     return _listed_in(plain, listing) or (*dict.fromkeys(touched),)
 
 
@@ -215,7 +214,9 @@ def _is_for_us(text: str, listing: Listing) -> bool:
 
 def ends_a_remark(sentence: str, listing: Listing) -> bool:
     """Whether a sentence after a remark asks for something, and so is no more of it."""
-    if is_plain_order(sentence, listing) or (stands_alone(sentence) and is_asked(sentence)):
+    is_new = re.match(r"(?i)remind me|new \w+:|to-?do:", without_aside(sentence))
+    is_question = stands_alone(sentence) and is_asked(sentence)
+    if is_new or is_question or is_plain_order(sentence, listing):
         return True
     starts = [0, *(found.end() for found in clause_starts(sentence))]
     if any(dictation_in(without_aside(sentence[start:]), listing) for start in starts):
@@ -278,24 +279,30 @@ def is_task(plain: str, listing: Listing, *, is_beside: bool) -> bool:
     return not (is_of_an_item or is_reason or is_order)
 
 
-def is_new_matter(plain: str, listing: Listing, *, is_apart: bool, may_be_why: bool) -> bool:
-    """Whether, beside orders, it tells of something else: a fact, or on its own line a thought.
+def points_back(plain: str) -> bool:
+    """Whether it opens on the item just before it: as "it", or by a part, such as "the link"."""
+    return any(
+        any(map(is_pronoun, c.references))
+        or words("aspect").search(" ".join(c.subject or c.telling[:1]))
+        for c in _clauses(without_aside(plain))[:1]
+    )
 
-    If it `may_be_why` an item is wanted later or offline, a day in it tells of nothing else.
-    """
+
+def is_fact(plain: str, listing: Listing) -> bool:
+    """Whether it gives a place or a figure for a thing that is no item."""
+    first = next(iter(_clauses(without_aside(plain))), None)
+    if not (first and first.subject) or points_back(plain) or _titled(first, listing):
+        return False
+    is_own = _listed_in(plain, listing) or re.search(r"\bi\b", plain)
+    return not is_own and bool(_PLACE_OR_FIGURE.search(WHEN.sub("", plain)))
+
+
+def is_news(plain: str, listing: Listing) -> bool:
+    """Whether it tells of a thing or a day, and of no item."""
     clauses = _clauses(without_aside(plain))
-    if not clauses or words("aspect").search(" ".join(clauses[0].subject)):
+    if items_in(plain, listing) or is_request(plain) or any(c.description for c in clauses):
         return False
-    if _listed_in(plain, listing) or any(_titled(clause, listing) for clause in clauses):
-        return False
-    telling = {word for clause in clauses for word in clause.telling}
-    is_on_it = any(map(is_pronoun, clauses[0].references))
-    is_impersonal = not (is_on_it or re.search(r"\bi\b", plain))
-    is_dated = telling and WHEN.search(plain) and not may_be_why
-    is_fact = clauses[0].subject and (is_apart or _PLACE_OR_FIGURE.search(WHEN.sub("", plain)))
-    is_thought = is_apart and len(telling) >= _WORDS_OF_A_NOTE and not is_on_it
-    is_news = (is_thought or (is_impersonal and is_dated)) and not items_in(plain, listing)
-    return bool(is_news or (is_impersonal and is_fact))
+    return any(c.telling and (c.days or c.brings_up_a_thing) for c in clauses)
 
 
 def asks_for_reading(clause: str, sentence: str) -> bool:
@@ -321,11 +328,6 @@ def is_rhetorical(plain: str) -> bool:
     """Whether a question may only lead up to an order, as "8 again?" does."""
     is_echo = not (any(each.unknown for each in _clauses(plain)) or words("asking").match(plain))
     return is_echo or bool(_REGRET.match(plain))
-
-
-def is_outcry(plain: str) -> bool:
-    """Whether it only exclaims, as "A recap from 2015?!" does."""
-    return plain.endswith(("??", "?!", "!?")) and not opens_question(without_aside(plain))
 
 
 def _titled(clause: Clause, listing: Listing) -> ItemNumbers:

@@ -68,7 +68,8 @@ WHEN = re.compile(
     rf"|(?<=-> ))(?:{_PART})?(?:{'|'.join(_LED_DAYS)})"
     rf"|{_DAY_OF_MONTH}"
     rf"|{_LEAD}?(?:{_HOUR} (?:on )?)?(?:{_PART})?(?:{'|'.join(f'(?:{d})(?![a-z])' for d in _DAYS)})"
-    rf"|{_LEAD}?{_HOUR})(?: (?:morning|afternoon|evening|night))?(?: {_HOUR})?\b(?! ago)"
+    rf"|{_LEAD}?{_HOUR})(?: (?:morning|afternoon|evening|night))?"
+    rf"(?: (?:{_HOUR}|\d\d?\.[0-5][05]))?\b(?! ago)"
 )
 
 
