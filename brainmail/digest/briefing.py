@@ -11,7 +11,7 @@ from datetime import date, timedelta, tzinfo
 
 from brainmail.clock import Span
 from brainmail.config import Model
-from brainmail.digest.themes import find_themes, topic_counts
+from brainmail.digest.themes import THEMES, find_themes, topic_counts
 from brainmail.library.item import Item
 from brainmail.library.library import Library, Selection, Topic
 from brainmail.library.saves import last_save_on
@@ -42,7 +42,7 @@ def overview(items: Sequence[Item], topics: Sequence[Topic] = ()) -> str:
     nouns = Counter(map(_noun, items))
     saved = f"You saved {listed([count_of(nouns[noun], noun) for noun in sorted(nouns)])}"
     if not (articles := [item for item in items if item.summary and item.minutes]):
-        return f"{saved}."
+        return f"{saved}{_note_subjects(items)}."
     subjects = _subjects(articles, {topic.name: topic.count for topic in topics})
     subjects = subjects.removesuffix(".")  # as in "U.S."
     return f"{saved}. That is about {reading_time(articles)} of reading{subjects}."
@@ -58,10 +58,26 @@ def _noun(item: Item) -> str:
     return item.kind if item.state == "ready" or item.kind != "link" else "unread link"
 
 
+def _note_subjects(items: Sequence[Item]) -> str:
+    """Return the clause that names what several of the notes are about."""
+    notes = [item for item in items if item.is_plain_note and not item.private]
+    counts = _largest_themes(notes)
+    if [*counts.values()][:1] == [len(items)]:
+        return f", all on {next(iter(counts))}".removesuffix(".")
+    groups = [f"{count:,} on {topic}" for topic, count in counts.items()]
+    return f", including {listed(groups)}".removesuffix(".") if groups else ""
+
+
+def _largest_themes(items: Sequence[Item]) -> dict[str, int]:
+    """Count the items on the largest few of the themes that head a mail's sections."""
+    counts = topic_counts(items)
+    themes = Counter({theme.topic: counts[theme.topic] for theme in find_themes(items, THEMES)})
+    return dict(themes.most_common(_TOPICS_NAMED))
+
+
 def _subjects(articles: Sequence[Item], sizes: Mapping[str, int]) -> str:
     """Return the clause that names the articles' themes, and the topics of some others."""
-    counts = topic_counts(articles)
-    themes = [theme.topic for theme in find_themes(articles, _TOPICS_NAMED)]
+    themes = _largest_themes(articles)
     rest = [item for item in articles if set(themes).isdisjoint(item.topics)]
     ranked = (_most_telling(item.topics, sizes) for item in rest)
     own = (topic for topics in ranked for topic in topics[: 2 if len(articles) == 1 else 1])
@@ -69,10 +85,10 @@ def _subjects(articles: Sequence[Item], sizes: Mapping[str, int]) -> str:
     if not themes:
         among_others = " among other things" if len(named) < len(rest) else ""
         return f", on {listed(named)}{among_others}" if named else ""
-    first, *later = sorted(themes, key=counts.__getitem__, reverse=True)
-    if counts[first] == len(articles):
+    first, *later = themes
+    if themes[first] == len(articles):
         return f", all on {first}"
-    groups = [f"{counts[first]:,} articles on {first}", *(f"{counts[t]:,} on {t}" for t in later)]
+    groups = [f"{themes[first]:,} articles on {first}", *(f"{themes[t]:,} on {t}" for t in later)]
     besides = f", with {listed(named)} besides" if named and len(themes) < _TOPICS_NAMED else ""
     return f": {listed(groups)}{besides}"
 
@@ -104,7 +120,9 @@ def _standing(
     last = last_save_on(library, topic, start)
     if last and start - last > _LONG_GAP:
         return f"Your last save on {topic} was {in_month(last.astimezone(zone).date(), day)}."
-    is_new = not last and library.count(Selection(saved=Span(end=start))) >= _SMALL_LIBRARY
+    if last or len(own) < 2:
+        return ""  # Almost any article has a subject of its own, which is not yet an interest.
+    is_new = library.count(Selection(saved=Span(end=start))) >= _SMALL_LIBRARY
     return f"{topic} is a new topic for you." if is_new else ""
 
 

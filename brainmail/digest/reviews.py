@@ -10,6 +10,7 @@ from brainmail.clock import Span
 from brainmail.digest.briefing import movements, overview
 from brainmail.digest.schedule import DayRange, days_of
 from brainmail.digest.themes import (
+    THEMES,
     Theme,
     best_first,
     find_themes,
@@ -39,7 +40,6 @@ from brainmail.timeline.store import Timeline
 MAP_FROM = 100  # items in the backlog
 _HIGHLIGHTS = 3
 _ALL_IN_FULL = 10  # articles
-_THEMES = 6
 _COMPARED_WITH = {"week": 4, "month": 3}  # earlier periods
 _MAP_THEMES = 12
 _TITLES_A_THEME = 4
@@ -76,7 +76,7 @@ def review(library: Library, period: MailKind, day: date, zone: tzinfo) -> MailC
     if not items and not read:
         return MailContent(period, days.last, title, title)
     articles = best_first(item for item in items if item.summary and not item.done)
-    themes = find_themes(articles, _THEMES)
+    themes = find_themes(articles, THEMES)
     highlights = _highlights(articles, themes)
     style: SectionStyle = "full" if len(articles) <= _ALL_IN_FULL else "titles"
     themed = {item.id for theme in themes for item in theme.items}
@@ -164,6 +164,8 @@ def _theme_section(theme: Theme, skip: Sequence[Item] = (), years: str = "") -> 
 
 
 def _titles(heading: str, items: Sequence[Item], most: int, remark: str) -> MailSection:
+    left_out = f"{len(items) - most:,} not shown" if len(items) > most else ""
+    remark = ", ".join(filter(None, (remark, left_out)))
     return MailSection(heading, "titles", [Line(item) for item in items[:most]], remark)
 
 

@@ -8,6 +8,7 @@ from brainmail.library.item import Item
 from brainmail.outgoing.content import short_title
 from brainmail.text.wording import count_of
 
+THEMES = 6  # head the sections of one mail, at most
 _BUSY_DAY = 6  # from this many items on, themes say more than two titles do
 _WEIGHT_BY_PLACE = (1, 0.5, 0.25)  # of an item's topics; it only touches on the later ones
 _SUBJECT_CHARACTERS = 90

@@ -170,3 +170,47 @@ def test_an_earlier_save_is_named_as_continued_and_leaves_no_trace_when_forgotte
     kept = [*brain.timeline.entries(kinds.WORDING), *brain.timeline.entries(kinds.REVIEW)]
     assert len(kept) == 2
     assert "Zorb" not in str([entry.content for entry in kept])
+
+
+@pytest.mark.parametrize("saves, is_new", [(1, False), (2, True)])
+def test_one_article_s_own_subject_is_not_announced_as_a_new_topic(brain, saves, is_new):
+    with brain.timeline.transaction():
+        for number in range(30):
+            shelve(brain, f"Old {number}", days_ago(40), ["Chess"])
+    for number in range(saves):
+        shelve(brain, f"New {number}", topics=["Kites"])
+    assert opening(brain)[0].endswith("Kites is a new topic for you.") == is_new
+
+
+@pytest.mark.parametrize(
+    "topics, sentence",
+    [
+        (["Rice", "Rome"], "You saved 2 notes."),
+        (["Rice", "Rice"], "You saved 2 notes, all on Rice."),
+        (["Rice", "Rome", "Rome"], "You saved 3 notes, including 2 on Rome."),
+        (["Zorb", "Zorb"], "You saved 2 private notes."),
+    ],
+)
+def test_a_day_of_notes_is_said_to_be_about_what_they_share(brain, topics, sentence):
+    for number, topic in enumerate(topics):
+        note = brain.add(f"Thought {number}")
+        brain.timeline.append(kinds.TOPICS, {"topics": [topic]}, [note], author="topics_agent@1")
+        if topic == "Zorb":
+            curate.mark_private(brain.library, brain.library.get(note.id))
+    assert opening(brain) == [sentence]
+
+
+def test_the_opening_names_the_largest_of_the_sections(brain):
+    for number in range(3):
+        shelve(brain, f"Tides {number}", topics=[f"Bay {number}", "Tides"])
+    for topic in ("Chess", "Kites", "Rice"):
+        for number in range(2):
+            shelve(brain, f"{topic} {number}", topics=[topic])
+    assert "reading: 3 articles on Tides, 2 on Chess and 2 on Kites." in opening(brain)[0]
+
+
+def test_a_review_says_how_many_saves_a_section_leaves_out(brain):
+    for number in range(12):
+        shelve(brain, f"Tides {number}", topics=["Tides"])
+    _, section = brain.digest_sender.compose("week").sections
+    assert (len(section.lines), section.remark) == (4, "12 saves, 3 of them above, 5 not shown")

@@ -156,8 +156,8 @@ def test_one_map_follows_the_first_digest_after_the_backlog_is_read(brain, clock
     assert "100 items, 2019 to 2021" in backlog_map.opening[0]
     assert backlog_map.opening[1] == "1 link is dead."
     assert [(s.heading, s.remark) for s in backlog_map.sections[:2]] == [
-        ("Baking", "66 saves, 2019 to 2021"),
-        ("Chess", "33 saves, 2019 to 2021"),
+        ("Baking", "66 saves, 2019 to 2021, 62 not shown"),
+        ("Chess", "33 saves, 2019 to 2021, 29 not shown"),
     ]
     clock.shift(DAY)
     assert [content.period for content in brain.digest_sender.send_due()] == ["day"]
