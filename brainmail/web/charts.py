@@ -14,6 +14,7 @@ from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry, gist
 
 _MOST_LABELS = 7
+_LABELLED = 0.85  # of the axis; a label further on would run off its end
 _FILLED = 0.76  # of a period's width
 _SHADES = 4
 _MOST_NODES = 24
@@ -48,7 +49,7 @@ def bars(periods: Periods, counts: Sequence[Sequence[int]]) -> Bars:
         return Bar(round(at * step, 2), round(100 * count / most, 2), label)
 
     rows = [[bar(at, count) for at, count in enumerate(row) if count] for row in counts]
-    labels = [(round(at * step, 2), text) for at, text in _labels(periods) if at * step < 85]
+    labels = [(round(at * step, 2), text) for at, text in _labels(periods)]
     return Bars(periods.unit, round(step * _FILLED, 2), most, rows, labels)
 
 
@@ -64,11 +65,12 @@ def _name(start: date, unit: Unit) -> str:
 
 def _labels(periods: Periods) -> list[tuple[int, str]]:
     """Name the years or, if there are not two, a few of the periods."""
-    starts = list(enumerate(periods.starts))
+    count = len(periods.starts)
+    starts = [(at, start) for at, start in enumerate(periods.starts) if at < count * _LABELLED]
     years = [(at, str(start.year)) for at, start in starts if (start.month, start.day) == (1, 1)]
     if len(years) > 1:
         return years[:: math.ceil(len(years) / _MOST_LABELS)]
-    return [(at, _name(start, periods.unit)) for at, start in starts[:: math.ceil(len(starts) / 3)]]
+    return [(at, _name(start, periods.unit)) for at, start in starts[:: math.ceil(count / 3)]]
 
 
 @dataclass(frozen=True)

@@ -86,3 +86,24 @@ def test_labels_on_the_map_never_overlap_or_leave_it(named, canvas):
         assert top <= box[1] and box[3] <= top + height
     for a, b in combinations(boxes, 2):
         assert a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
+
+
+@pytest.mark.parametrize(
+    ("first", "labels"),
+    [(2026, ["Jan 2026", "Jun 2026", "Nov 2026"]), (2025, ["2025", "2026"])],
+)
+def test_a_year_that_has_only_begun_does_not_leave_the_axis_with_one_label(first, labels):
+    periods = Periods.between(date(first, 1, 5), date(2027, 1, 10))
+    assert [text for _, text in bars(periods, [[1]]).labels] == labels
+
+
+def test_no_line_on_the_map_runs_behind_a_disc_where_there_is_room():
+    topics = [Topic(f"T{at}", f"T{at}", 40 - at) for at in range(9)]
+    ties = np.zeros((9, 9))
+    ties[0, 1:] = ties[1:, 0] = 0.5
+    drawn = topic_map(topics, ties, clusters(ties), dict.fromkeys(range(9), 0), WIDE)
+    assert len(drawn.lines) == 8
+    for one, other, _ in drawn.lines:
+        xs, ys = np.linspace(one.x, other.x), np.linspace(one.y, other.y)
+        for disc in {*drawn.discs} - {one, other}:
+            assert np.hypot(xs - disc.x, ys - disc.y).min() > disc.radius
