@@ -138,8 +138,12 @@ def _scores(terms: Terms, in_title: set[Key], language: str, is_note: bool) -> d
     for key, term in terms.items():
         if len(key) == 3 and key[1:] in counts and key[:2] in terms and terms[key[:2]].as_noun:
             counts[key[1:]] -= term.count * (key not in counts)
+    # In a line or two, a capital does not lift the "Dutch" of "Dutch oven" above the whole.
+    inner = {part for key in counts if is_note for part in parts_of(key) if counts.get(part) == 1}
     return {
-        key: _score(key, terms[key], count, language) + _IN_TITLE * (key in in_title)
+        key: _score(key, terms[key], count, language)
+        + _IN_TITLE * (key in in_title)
+        + _AS_NAME * (len(key) == 1 and terms[key].is_name and key not in inner)
         for key, count in counts.items()
         if count > _OWN_SHARE * terms[key].count
     }
@@ -155,7 +159,6 @@ def _score(key: Key, term: KeyTerm, count: int, language: str) -> float:
         math.log1p(count)
         + _IN_OPENING * (term.uses[0].position < _OPENING_WORDS)
         + _AS_PHRASE * (len(key) > 1) * (1 if count > 1 else _ONCE)
-        + _AS_NAME * (len(key) == 1 and term.is_name)
         + _AS_PLAIN_WORDS * _general_words(language).issuperset(key)
     )
 
@@ -220,9 +223,11 @@ def _is_noun(term: KeyTerm) -> bool:
 
 def _fields(terms: Terms, words: int) -> list[str]:
     """Return the broad fields that the text has the words of. A long one needs more of them."""
-    found, named = {}, {*terms}
+    found, uses = {}, {key: term.count for key, term in terms.items()}
+    if words < _NOTE_WORDS:  # which has too few to spare those of "Ottoman Empire"
+        uses = {part: count for key, count in uses.items() for part in parts_of(key)} | uses
     for name, cues in _cues().items():
-        counts = [terms[cue].count for cue in cues & named]
+        counts = [uses[cue] for cue in cues & uses.keys()]
         if len(counts) >= 2 + (words > _LONG_WORDS) and sum(counts) >= words / _WORDS_A_CUE:
             found[name] = sum(counts)
     most = max(found.values(), default=0)

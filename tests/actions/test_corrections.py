@@ -4,11 +4,15 @@ import pytest
 
 from brainmail.actions import curate
 from brainmail.actions.forget import forget, plan_for
+from brainmail.actions.read import Filters
+from brainmail.actions.rerun import replay_now
 from brainmail.actions.table import action_named, perform
 from brainmail.actions.undo import next_to_undo, undo
 from brainmail.errors import BrainmailError
 from brainmail.library.corrections import as_one_correction
 from brainmail.library.library import Selection
+from brainmail.progress import silent
+from brainmail.upkeep.merging import sync
 from tests.support.articles import shelve
 
 SHELF = {
@@ -184,3 +188,24 @@ def test_mail_can_neither_undo_privacy_nor_learn_a_private_name(brain, items):
     curate.mark_done(brain.library, items["Fonts"])
     assert undo(brain.library.public).sentence == "Undone: marking “Private note” done."
     assert undo(brain.library.public).sentence == "Undone: muting a topic."
+
+
+def test_every_correction_holds_through_a_replay_and_on_a_second_machine(machines, tmp_path):
+    laptop, desktop, folder = machines.open("laptop"), machines.open("desktop"), tmp_path / "shared"
+    for subject in ("risotto", "risotto", "sourdough", "sourdough", "kimchi", "kimchi"):
+        laptop.add(f"{subject.title()}: the {subject} wants {laptop.library.count()} more minutes.")
+    laptop.process()
+    curate.rename_topic(laptop, "Risotto", "Rice dishes")
+    curate.merge_topics(laptop, "Kimchi", "Sourdough")
+    curate.mute(laptop.library, "Sourdough")
+    curate.tag(laptop.library, laptop.items()[-1], ["+Dinner"])
+    filed = {item.id: item.topics for item in laptop.items()}
+    assert {"Rice dishes", "Sourdough", "Dinner"} <= {
+        name for row in filed.values() for name in row
+    }
+
+    for brain in (laptop, desktop):
+        sync(brain, folder)
+        replay_now(brain, "topics", Filters(), None, silent)
+        assert {item.id: item.topics for item in brain.items()} == filed
+        assert brain.library.muted_keys() == {brain.library.topic_key("Sourdough")}

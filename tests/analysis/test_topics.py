@@ -132,3 +132,21 @@ def test_any_text_gives_names_with_weights_from_0_to_1(title, text):
     weights, alone = subjects_of(title, text)
     assert all(name and 0 < weight <= 1 for name, weight in weights.items())
     assert set(alone) <= set(weights)
+
+
+@pytest.mark.parametrize(
+    ("note", "part", "whole"),
+    [
+        ("Next time, bake it in a Dutch oven.", "Dutch", "Dutch oven"),
+        ("We should try French butter for this.", "French", "French butter"),
+    ],
+)
+def test_in_a_note_a_word_with_a_capital_does_not_outweigh_its_phrase(note, part, whole):
+    weights = subjects_of("", note).weights
+    assert weights[whole] > weights.get(part, 0)
+
+
+def test_the_words_of_a_name_show_a_notes_field():
+    assert subjects_of("", "The Ottoman Empire took the city with huge cannon.").alone == [
+        "History"
+    ]

@@ -50,3 +50,10 @@ def test_a_large_topic_shows_its_narrower_ones(brain, client):
         shelve(brain, f"Sea {number}", topics=["Oceans", *["Reefs"][: number % 2]])
     assert texts(client.get("/topics"), ".outline > *") == ["Oceans", "Reefs"]
     assert texts(client.get("/topic?name=Oceans"), "aside section") == ["Narrower Reefs"]
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_field_that_finds_a_topic_has_room_for_a_name(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.get_by_role("link", name="Topics").first.click()
+    assert page.get_by_label("Find a topic").bounding_box()["width"] >= 150
