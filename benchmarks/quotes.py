@@ -7,11 +7,17 @@ saved post on its subject lacks. A short question asks in other words than the p
 a paragraph drawn by lot. A model wrote both kinds. Every second row of each set is held out,
 and tuning_questions.jsonl has more of both to tune on. A refusal may show its closest passage: that
 counts as declined, and has a figure of its own.
+
+conversations.jsonl, also a model's, has turns that lean on those before. One is answered if the
+quote has any of its `answers`, and one with none should be declined. They are held in a copy of HOME.
 """
 
+import shutil
 import time
+from collections import Counter
 from pathlib import Path
 from statistics import fmean, median
+from tempfile import TemporaryDirectory
 
 from benchmarks import blogs, data
 from brainmail.brain import Brain
@@ -19,15 +25,34 @@ from brainmail.config import Config
 from brainmail.recall.answers.quoting import NEAREST
 
 MOST_WORDS = 150
+DOUBTS = ("This may not answer it:", "This comes nearest:")
+
+
+def has(stems, text, fact):
+    opening = " ".join(text.split()[:MOST_WORDS])
+    return f" {' '.join(stems(fact))} " in f" {' '.join(stems(opening))} "
+
+
+def outcome(stems, turn, answer):
+    kind = "an answer" if "answers" in turn else "no answer"
+    if not answer.sources:
+        return f"{kind}: declined"
+    is_right = any(has(stems, answer.text, fact) for fact in turn.get("answers", ()))
+    is_doubted = any(doubt in answer.text for doubt in DOUBTS)
+    return f"{kind}: {'answered' if is_right else 'beside'}{', in doubt' * is_doubted}"
+
+
+def turns(ask, conversations):
+    for conversation in conversations:
+        history = []
+        for turn in conversation["turns"]:
+            history.append(ask(turn["question"], history))
+            yield turn, history[-1]
 
 
 def figures(ask, stems, labels, near_misses, short):
-    def has(text, fact):
-        opening = " ".join(text.split()[:MOST_WORDS])
-        return f" {' '.join(stems(fact))} " in f" {' '.join(stems(opening))} "
-
     def holds(answer, fact):
-        return bool(answer.sources) and has(answer.text, fact)
+        return bool(answer.sources) and has(stems, answer.text, fact)
 
     def closest(answer):
         """A refusal also names titles, which may hold the fact by chance."""
@@ -48,9 +73,13 @@ def figures(ask, stems, labels, near_misses, short):
         "near misses declined": fmean(not answer.sources for answer in to_misses),
         "  with a closest passage": fmean(bool(closest(answer)) for answer in to_misses),
         "short: fact in answer": fmean(holds(answer, fact) for answer, fact in to_short),
-        "  in a closest passage": fmean(has(closest(answer), fact) for answer, fact in to_short),
+        "  in a closest passage": fmean(has(stems, closest(a), fact) for a, fact in to_short),
         "short: wrongly declined": fmean(not answer.sources for answer, _ in to_short),
     }
+
+
+def copy(home, folder):
+    return Path(shutil.copytree(home, Path(folder, "home")))
 
 
 def main():
@@ -67,19 +96,23 @@ def main():
         (short if "answer" in row else near_misses).append(row)
     search = {"embeddings": options.embeddings, "reranker": options.reranker}
     config = Config.model_validate({"model": {"provider": "none"}, "search": search})
-    seconds = []
+    conversations = [row for row in blogs.written("conversations") if row["half"] == options.half]
+    stems, seconds = data.scorer(options.data).stems, []
 
-    with Brain(options.home, config) as brain:
+    with TemporaryDirectory() as folder, Brain(copy(options.home, folder), config) as brain:
 
-        def ask(question):
+        def ask(question, history=()):
             start = time.process_time()
-            answer = brain.recall.ask(question, keep=False)
+            answer = brain.recall.ask(question, history=history)
             seconds.append(time.process_time() - start)
             return answer
 
-        found = figures(ask, data.scorer(options.data).stems, labels, near_misses, short)
+        found = figures(ask, stems, labels, near_misses, short)
+        outcomes = Counter(outcome(stems, *each) for each in turns(ask, conversations))
     for name, value in (found | {"CPU seconds, median": median(seconds)}).items():
         print(f"{name:26}{value:.2f}")
+    for name, count in sorted(outcomes.items()):
+        print(f"turns with {name:32}{count}")
 
 
 if __name__ == "__main__":

@@ -216,6 +216,8 @@ def _closest(
 ) -> Finding | None:
     """Return the best stretch, if it may answer for all that can be told."""
     for best in _chosen(findings[:1], least - _IN_DOUBT):
+        if is_follow_up and best.is_of_article and best.margin is not None:
+            return None  # it has had the benefit of the doubt
         if (is_follow_up or best.is_of_article) and not finder.lacks_a_name(best.item):
             return best
     return None

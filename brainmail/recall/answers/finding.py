@@ -55,6 +55,9 @@ _ODDS_A_LACK = 2.5
 _NOTHING_BESIDE = 8.0  # no sentence with such a word has the kind of answer that is wanted
 _TITLE_WEIGHT = 0.5
 _USUAL_TITLE = -3.0  # the relevance of a title by itself
+# Most of the odds are for being on the subject, which a conversation has settled already.
+_SETTLED = 6.0
+_SETTLED_PICK_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ class Finder:
             findings = self._by_models(self._reranker, found)
         else:
             findings = [replace(each, words=self._key_sentence(each)) for each in findings]
-        adjusted = (replace(each, score=each.score + self._merit(each)) for each in findings)
+        adjusted = (replace(f, score=f.score + self._merit(f, is_follow_up)) for f in findings)
         findings = sorted(adjusted, key=lambda each: -each.score)
         if findings and (is_follow_up or findings[0].is_of_article):
             unearned = self._owed_to_title(findings[0])
@@ -253,7 +256,7 @@ class Finder:
         allowance = _ODDS_A_TERM * min(len(self._weights), _MANY_TERMS)
         return odds + _PICK_WEIGHT * margin + allowance - _LEAST_ODDS
 
-    def _merit(self, finding: Finding) -> float:
+    def _merit(self, finding: Finding, is_follow_up: bool) -> float:
         """Favour the user's own words, and mark down what cannot be the answer that is wanted."""
         merit, wanted = _OWN_WORDS * bool(finding.label), self._wanted
         if finding.stretch.of.language != "en":
@@ -265,7 +268,11 @@ class Finder:
             merit -= (lacks_noun + lacks_a_name) * _NEVER_NAMED / 2
             return merit - doubt + self._benefit_of_doubt() * finding.is_of_article
         lacks_noun &= finding.margin < _PLAIN_PICK
-        merit -= (lacks_noun + lacks_a_name) * _NEVER_NAMED + doubt * _DOUBT_BESIDE_MODELS
+        merit -= (lacks_noun + lacks_a_name) * _NEVER_NAMED
+        if is_follow_up and finding.is_of_article:
+            merit += _SETTLED + _SETTLED_PICK_WEIGHT * max(finding.margin, 0)
+        else:
+            merit -= doubt * _DOUBT_BESIDE_MODELS
         return merit - _WRONG_KIND * wanted.is_missed_by(finding.words or finding.stretch.text)
 
     def _benefit_of_doubt(self) -> float:
