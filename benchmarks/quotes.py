@@ -9,7 +9,7 @@ and tuning_questions.jsonl has more of both to tune on. A refusal may show its c
 counts as declined, and has a figure of its own.
 
 conversations.jsonl, also a model's, has turns that lean on those before. One is answered if the
-quote has any of its `answers`, and one with none should be declined. They are held in a copy of HOME.
+quote has any of its `answers`, and one with none should be declined. HOME is left as it was.
 """
 
 import shutil

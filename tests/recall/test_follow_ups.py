@@ -1,10 +1,19 @@
 """Questions that lean on the answer before, with no model."""
 
+from datetime import date
+
 import pytest
 
 from brainmail.actions.forget import forget, plan_for
 from brainmail.recall.answers.evidence import NOTHING_FITS
-from brainmail.recall.answers.references import asked_again, asks_for_code, focus_of, only_points
+from brainmail.recall.answers.inquiry import parse_inquiry
+from brainmail.recall.answers.references import (
+    asked_again,
+    asks_for_code,
+    focus_of,
+    in_full,
+    only_points,
+)
 from brainmail.recall.answers.stretches import CutText
 from tests.support.articles import shelve
 from tests.support.shelf import titles, with_reranker
@@ -164,3 +173,60 @@ def test_a_change_of_subject_is_no_part_of_the_question(ask, lead):
 def test_a_key_may_be_what_is_asked_for():
     assert focus_of("what are the key points?") == ""
     assert "cache key" in focus_of("what does it use as the cache key?")
+
+
+@pytest.mark.parametrize(
+    ("question", "last", "meant"),
+    [
+        ("why?", "Did they drop the valve?", "why did they drop the valve?"),
+        ("OK, why not?", "Should I oil it?", "why not should I oil it?"),
+        ("By how much?", "Is the Tarn pump louder?", "how much is the Tarn pump louder?"),
+        ("When?", "Who designed it?", "When designed it?"),
+        ("why seven?", "Who designed it?", "why seven?"),
+        ("why?", "Tell me more", "why?"),
+    ],
+)
+def test_a_question_word_alone_takes_the_rest_from_the_last_question(question, last, meant):
+    assert in_full(question, last) == meant
+
+
+KILN = (
+    f"Edda Voss fires her pots in a wood kiln. {FILLER} She gave up the gas kiln because the "
+    f"bottles froze in winter. {FILLER} The chimney was put up by Tomas Reel. {FILLER} "
+    "Her favourite glaze is a pale celadon. Write to her at the old mill to book a visit."
+)
+
+
+@pytest.fixture
+def ask_of_kiln(home):
+    with with_reranker(home).open() as brain:
+        shelve(brain, "Firing at the mill", text=KILN, summary="Edda Voss fires with wood.")
+        brain.add("The ladder is behind the shed")
+        ask = conversation(brain)
+        assert "gave up" in ask("Did Edda Voss give up the gas kiln?").text
+        yield ask
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("why?", "bottles froze"),
+        ("Who built its flue?", "Tomas Reel"),
+        ("Can I come and see it?", "book a visit"),
+        ("What's her favourite glaze?", "celadon"),
+        ("Where is the ladder?", "behind the shed"),
+    ],
+)
+def test_a_follow_up_need_not_have_the_articles_words(ask_of_kiln, question, fact):
+    answer = ask_of_kiln(question)
+    assert fact in answer.text and len(answer.sources) == 1
+
+
+@pytest.mark.parametrize("question", ["How much did it cost?", "Does it run on Windows?"])
+def test_a_follow_up_that_the_article_does_not_answer_is_declined(ask_of_kiln, question):
+    assert ask_of_kiln(question).text.startswith(NOTHING_FITS)
+
+
+@pytest.mark.parametrize("question", ["Where was he before?", "What's her favourite talk?"])
+def test_a_question_on_someone_else_is_not_on_the_library(question):
+    assert parse_inquiry(question, date(2026, 3, 1), lambda name, value: False) is None

@@ -11,7 +11,7 @@ from brainmail.recall.answers.catalogue import PAGE
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief, plainly
 from brainmail.recall.answers.facts import SUBJECT_CHARACTERS, Facts
 from brainmail.recall.answers.quoting import gists, quotation
-from brainmail.recall.answers.references import asks_for_code, asks_for_the_like, focus_of
+from brainmail.recall.answers.references import asks_for_a_fact, asks_for_code, asks_for_the_like
 from brainmail.recall.answers.stretches import CutText
 from brainmail.recall.graph import Neighbour
 
@@ -44,7 +44,7 @@ class Discussion:
             return self._like(known[0])
         if known and asks_for_code(question):
             return self._code_of(known[0], history)
-        if focus_of(question):
+        if asks_for_a_fact(question):
             return self._facts.within(question, known, subject)
         sources = [in_brief(self._library, item) for item in known[:PAGE]]
         quoted = gists(question, sources)

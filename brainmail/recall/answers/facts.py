@@ -1,6 +1,6 @@
 """The evidence for a question of fact: the passage that answers, or else the nearest items."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from brainmail.library.item import Item, origins
@@ -35,6 +35,7 @@ _UNSAID = 3.0
 _UNSAID_BY_WORDS = 1.5
 # A passage that falls short by less than this answers about one time in three, so it is shown.
 _IN_DOUBT = 4.0
+_IN_OTHER_WORDS = 3.0
 
 
 class Facts:
@@ -70,13 +71,14 @@ class Facts:
 
     def within(self, question: str, in_play: Sequence[Item], subject: str = "") -> Evidence:
         """Look in these items and, given what they were found for, in those that they lead to."""
-        discussed, focus = self.numbered(in_play), focus_of(question)
+        discussed, focus = self.numbered(in_play), focus_of(question) or question
         signals = self._searcher.signals(focus, self._remark)
+        ids = {item.id for item in discussed.values()}
 
         def read(items: dict[int, Item]) -> Evidence:
             known = [number for number in items if number < signals.size]
             likeliest = sorted(known, key=lambda n: -signals.held[n] - signals.closeness[n])
-            return self._read(question, signals, {n: items[n] for n in likeliest}, None)
+            return self._read(question, signals, {n: items[n] for n in likeliest}, None, ids)
 
         evidence = read(discussed)
         if subject and subject_words(question) and not evidence.is_sure:
@@ -99,17 +101,23 @@ class Facts:
         return self._searcher.find(text, MOST_SOURCES, Selection(), self._remark)
 
     def _read(
-        self, question: str, signals: Signals, items: dict[int, Item], found: SearchResult | None
+        self,
+        question: str,
+        signals: Signals,
+        items: dict[int, Item],
+        found: SearchResult | None,
+        discussed: Collection[str] = (),
     ) -> Evidence:
         # Another process may have only just indexed one.
         items = {number: item for number, item in items.items() if number < signals.size}
-        finder, findings = self._findings(question, signals, items, is_follow_up=not found)
+        finder, findings = self._findings(question, signals, items, discussed)
         best = {each.item.id: each for each in reversed(findings)}
         bests = {number: best[item.id] for number, item in items.items() if item.id in best}
         is_by_words = all(each.margin is None for each in findings)
         least = 0 if found else -_UNSAID_BY_WORDS if is_by_words else -_UNSAID
         steps = _two_steps(finder, found, bests) if found else []
-        chosen = steps or _chosen(findings, least)
+        slack = _IN_OTHER_WORDS * bool(found and _is_surely_on_it(question, signals, bests))
+        chosen = steps or _chosen(findings, least - slack)
         near = [
             item
             for number, item in items.items()
@@ -139,20 +147,24 @@ class Facts:
         )
 
     def _findings(
-        self, question: str, signals: Signals, items: dict[int, Item], *, is_follow_up: bool
+        self, question: str, signals: Signals, items: dict[int, Item], discussed: Collection[str]
     ) -> tuple[Finder, list[Finding]]:
         is_english = question.isascii() or language_of(question) == "en"
         try:
             reranker = self._reranker if is_english else None
             finder = Finder(self._library, question, signals, reranker)
-            return finder, finder.read(items, is_follow_up=is_follow_up)
+            return finder, finder.read(items, discussed)
         except RerankerUnavailable as error:
             self._remark(str(error))
             finder = Finder(self._library, question, signals, None)
-            return finder, finder.read(items, is_follow_up=is_follow_up)
+            return finder, finder.read(items, discussed)
 
     def _brief(self, item: Item) -> Citation:
         return in_brief(self._library, item)
+
+
+def is_doubted(evidence: Evidence) -> bool:
+    return Paragraph(_MAY_NOT_ANSWER) in evidence.quoted
 
 
 def _as_searched(question: str, found: SearchResult) -> str:
@@ -163,6 +175,17 @@ def _as_searched(question: str, found: SearchResult) -> str:
     if len(typed) != len(searched):
         return found.query.text if found.spelt_from else question
     return respelt(question, {a.lower(): b for a, b in zip(typed, searched, strict=True) if a != b})
+
+
+def _is_surely_on_it(question: str, signals: Signals, bests: dict[int, Finding]) -> bool:
+    """Whether the best stretch is of an article that has all the question's words.
+
+    A low score then mostly means other wording, unless one number or name is wanted.
+    """
+    if not bests or wanted_by(question).is_exact:
+        return False
+    number, best = max(bests.items(), key=lambda each: each[1].score)
+    return best.margin is not None and best.is_of_article and bool(signals.held[number] > 0.99)
 
 
 def _nearest(signals: Signals, items: dict[int, Item]) -> list[Item]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from brainmail.analysis.names import name_key
@@ -56,8 +56,9 @@ _NOTHING_BESIDE = 8.0  # no sentence with such a word has the kind of answer tha
 _TITLE_WEIGHT = 0.5
 _USUAL_TITLE = -3.0  # the relevance of a title by itself
 # Most of the odds are for being on the subject, which a conversation has settled already.
-_SETTLED = 6.0
+_SETTLED = 5.0
 _SETTLED_PICK_WEIGHT = 0.3
+_MOST_SETTLED = 3  # items; a longer list settles nothing
 
 
 @dataclass(frozen=True)
@@ -97,8 +98,11 @@ class Finder:
         self._vocabularies: dict[str, set[str]] = {}
         self._weights = {stem(term.word, "en"): weight for term, weight in terms}
 
-    def read(self, items: dict[int, Item], *, is_follow_up: bool) -> list[Finding]:
-        """Return the items' likeliest stretches, the best first. Earlier items are preferred."""
+    def read(self, items: dict[int, Item], discussed: Collection[str]) -> list[Finding]:
+        """Return the items' likeliest stretches, the best first. Earlier items are preferred.
+
+        `discussed` has the ids of those that a follow-up is about.
+        """
         most = _STRETCHES_READ if len(items) > 1 else (sum(_STRETCHES_READ),)
         found = [
             (place, finding)
@@ -110,9 +114,10 @@ class Finder:
             findings = self._by_models(self._reranker, found)
         else:
             findings = [replace(each, words=self._key_sentence(each)) for each in findings]
-        adjusted = (replace(f, score=f.score + self._merit(f, is_follow_up)) for f in findings)
+        settled = discussed if len(discussed) <= _MOST_SETTLED else ()
+        adjusted = (replace(f, score=f.score + self._merit(f, settled)) for f in findings)
         findings = sorted(adjusted, key=lambda each: -each.score)
-        if findings and (is_follow_up or findings[0].is_of_article):
+        if findings and (discussed or findings[0].is_of_article):
             unearned = self._owed_to_title(findings[0])
             findings = [replace(each, score=each.score - unearned) for each in findings]
         least = max([0, *(each.score for each in findings)])
@@ -256,7 +261,7 @@ class Finder:
         allowance = _ODDS_A_TERM * min(len(self._weights), _MANY_TERMS)
         return odds + _PICK_WEIGHT * margin + allowance - _LEAST_ODDS
 
-    def _merit(self, finding: Finding, is_follow_up: bool) -> float:
+    def _merit(self, finding: Finding, settled: Collection[str]) -> float:
         """Favour the user's own words, and mark down what cannot be the answer that is wanted."""
         merit, wanted = _OWN_WORDS * bool(finding.label), self._wanted
         if finding.stretch.of.language != "en":
@@ -269,7 +274,7 @@ class Finder:
             return merit - doubt + self._benefit_of_doubt() * finding.is_of_article
         lacks_noun &= finding.margin < _PLAIN_PICK
         merit -= (lacks_noun + lacks_a_name) * _NEVER_NAMED
-        if is_follow_up and finding.is_of_article:
+        if finding.item.id in settled and finding.is_of_article:
             merit += _SETTLED + _SETTLED_PICK_WEIGHT * max(finding.margin, 0)
         else:
             merit -= doubt * _DOUBT_BESIDE_MODELS

@@ -13,7 +13,7 @@ from brainmail.recall.answers.answer import Answer
 from brainmail.recall.answers.catalogue import PAGE, Catalogue
 from brainmail.recall.answers.discussion import Discussion, Related
 from brainmail.recall.answers.evidence import Evidence, plainly
-from brainmail.recall.answers.facts import Facts
+from brainmail.recall.answers.facts import Facts, is_doubted
 from brainmail.recall.answers.inquiry import (
     DETAILS,
     Inquiry,
@@ -29,6 +29,7 @@ from brainmail.recall.answers.references import (
     carries_on,
     focus_of,
     has_loose_pronoun,
+    in_full,
     may_point_nowhere,
     references_in,
     subject_words,
@@ -134,17 +135,23 @@ class Gatherer:
 
     def _leans_on(self, question: str, in_play: Sequence[Item]) -> bool:
         """Whether it is as short as "why seven?", and names nothing that the items lack."""
-        words, numbers = subject_words(question), self._facts.numbered(in_play).keys()
+        words = subject_words(question)
         if len(words) > _FEW_WORDS or len(in_play) > (_FEW_WORDS if words else PAGE):
             return False
-        lacking = [w for w in words if numbers.isdisjoint(self._index.words.holders(quoted(w)))]
+        lacking = self._lacking(words, in_play)
         return all(map(is_ordinary, lacking)) and len(lacking) < max(len(words), 2)
+
+    def _lacking(self, words: Sequence[str], items: Sequence[Item]) -> list[str]:
+        numbers = self._facts.numbered(items).keys()
+        return [w for w in words if numbers.isdisjoint(self._index.words.holders(quoted(w)))]
 
     def _follow_up(
         self, question: str, history: Sequence[Answer], last: Answer | None, in_play: list[Item]
     ) -> Evidence:
         subject = last.subject if last else ""
-        evidence = self._discussion.evidence(question, in_play, history, subject)
+        # A private answer's subject was dropped if it might leave the machine, as this then would.
+        meant = in_full(question, last.question) if last and subject else question
+        evidence = self._discussion.evidence(meant, in_play, history, subject)
         if not evidence.is_sure and (again := asked_again(question, subject)):
             afresh = self._facts.afresh(again)
             if afresh.is_sure or not evidence.quoted:
@@ -154,10 +161,13 @@ class Gatherer:
         if is_loose and not may_point_nowhere(question):  # another item's answer is about another
             return _after(evidence, last)
         words = subject_words(question)
-        is_vague = is_loose or (evidence.quoted and all(map(is_ordinary, words)))
+        is_everyday, is_new = all(map(is_ordinary, words)), bool(self._lacking(words, in_play))
+        is_vague = is_loose or (evidence.quoted and is_everyday and not is_new)
         if len(words) > (2 if is_vague else 0) and not evidence.is_sure:
             afresh = self._facts.afresh(question)
-            if afresh.is_sure or (afresh.quoted and not (evidence.quoted or evidence.closest)):
+            # Some article has a doubtful passage on any everyday words.
+            is_likely = afresh.quoted and not (is_everyday and is_doubted(afresh))
+            if afresh.is_sure or (is_likely and (is_new or not evidence.quoted)):
                 return afresh
         return _after(evidence, last)
 

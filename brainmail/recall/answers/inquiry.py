@@ -165,6 +165,7 @@ _OPENER = re.compile(r"^(?:ok(?:ay)?\W+)?(?:(?:and|but) )?(?:what|how) about |^a
 _POINTER = re.compile(
     r"\b(?:it|them|they|those|these|this|that(?! (?:I|are|is))|only|in there)\b", re.I
 )
+_SOMEONE_ELSE = re.compile(r"\b(?:he|his|she|her)\b", re.IGNORECASE)
 _WHICH_ONE = re.compile(r"(?:and )?which (?:ones?|is|was)\b", re.IGNORECASE)
 _SOME_TIME = re.compile(
     r" (?:(?:a (?:while|bit)|some time|ages|(?<!how )long) (?:back|ago)|the other day"
@@ -302,6 +303,8 @@ class _Words:
                 return None
         asked = self._inquiry
         is_own = self._is_own or has_filter
+        if _SOMEONE_ELSE.search(left) and not (is_own or asked.kind or asked.wants == "who"):
+            return None  # "where was he before?" and "what is her favourite?"
         has_period = bool(asked.first or asked.last)
         names_items = self._is_plural or (asked.kind and (asked.end or asked.wants or has_period))
         stands_alone = bool(

@@ -91,6 +91,14 @@ _BY_THEM = re.compile(
 )
 _THEY_WROTE = re.compile(r"^(?:and )?what (?:else )?(?:did|has) s?he (?:write|written)\b", re.I)
 _INSTEAD = re.compile(r"(?i:(?:and|what about|how about)(?: in| on| for| with)?) (\S+?)\W*")
+_ELLIPSIS = re.compile(
+    r"(?:(?:ok(?:ay)?|and|but|so|since|by|for)\W+)*"
+    r"(?P<asks>(?:why|when|where|who|whom|how|what(?= for))"
+    r"(?: (?:not|so|come|for|much|many|long|often|exactly|(?:is|was)(?= that)|that))*)\W*",
+    re.IGNORECASE,
+)
+_ASKS_A_FACT = re.compile(r"\b(?:why|when|where|who|how(?! about)|what (?:will|for))\b", re.I)
+_QUESTION_WORD = re.compile(r"^(?:(?:and|but|so) )?(?:why|when|where|who|what|which|how) ", re.I)
 _VERSION = re.compile(r"\b\d+(?:\.\d+)*\b")
 _NAME = re.compile(r"(?<=\w )[A-Z][\w+#]+")
 
@@ -199,6 +207,18 @@ def asked_again(question: str, earlier: str) -> str:
             if kind.search(f"of {found[1]}") and len(kind.findall(earlier)) == 1:
                 return kind.sub(lambda _: found[1], earlier)
     return ""
+
+
+def in_full(question: str, last: str) -> str:
+    """Turn "why?" after "Did they drop it?" into "why did they drop it?". Any other is kept."""
+    if not (found := _ELLIPSIS.fullmatch(question)) or not focus_of(last):
+        return question
+    return f"{found['asks']} {_QUESTION_WORD.sub('', last[0].lower() + last[1:])}"
+
+
+def asks_for_a_fact(question: str) -> bool:
+    """Whether it wants a passage and not the gist, even with no more than "where was he?"."""
+    return bool(focus_of(question) or (_ASKS_A_FACT.search(question) and not is_handled(question)))
 
 
 def focus_of(question: str) -> str:
