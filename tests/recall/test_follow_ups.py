@@ -190,17 +190,30 @@ def test_a_question_word_alone_takes_the_rest_from_the_last_question(question, l
     assert in_full(question, last) == meant
 
 
-KILN = (
-    f"Edda Voss fires her pots in a wood kiln. {FILLER} She gave up the gas kiln because the "
-    f"bottles froze in winter. {FILLER} The chimney was put up by Tomas Reel. {FILLER} "
-    "Her favourite glaze is a pale celadon. Write to her at the old mill to book a visit."
-)
+KILN = """Edda Voss has made pots at the old mill for twenty years. The river runs under the floor,
+and the shelves along the north wall hold a winter's worth of bowls, jugs and plates, all waiting.
+She gave up the gas kiln because the bottles froze in winter. Twice a whole load was lost halfway
+through the night, and the shop had nothing to sell at the spring fair. These days she uses wood.
+The clay comes from a pit behind the church. It is dug in autumn, left out for the frost, and then
+sieved twice to get rid of roots and flints. What is left is grey, sticky and very forgiving.
+The chimney was put up by Tomas Reel, a mason from the next village. It stands clear of the roof
+and draws so well that the damper stays half shut for most of a firing, even on a still day.
+Her favourite glaze is a pale celadon. It pools in the marks that her fingers leave, and turns
+almost blue where the ash has fallen on it. No two pots come out of the fire looking the same.
+Unpacking is the best part of the month. The door comes down brick by brick, the neighbours bring
+cake, and each piece is tapped to hear whether it rings. Cracked ones go to mend the lane.
+If you have questions, you can email her at edda@mill.example. The shop opens on Saturdays."""
 
 
 @pytest.fixture
 def ask_of_kiln(home):
     with with_reranker(home).open() as brain:
-        shelve(brain, "Firing at the mill", text=KILN, summary="Edda Voss fires with wood.")
+        shelve(
+            brain,
+            "Firing at the mill",
+            text=" ".join(KILN.split()),
+            summary="Edda Voss fires with wood.",
+        )
         brain.add("The ladder is behind the shed")
         ask = conversation(brain)
         assert "gave up" in ask("Did Edda Voss give up the gas kiln?").text
@@ -211,8 +224,9 @@ def ask_of_kiln(home):
     ("question", "fact"),
     [
         ("why?", "bottles froze"),
-        ("Who built its flue?", "Tomas Reel"),
-        ("Can I come and see it?", "book a visit"),
+        ("What does she use instead?", "uses wood"),
+        ("Who built it?", "Tomas Reel"),
+        ("How do I contact her?", "edda@mill.example"),
         ("What's her favourite glaze?", "celadon"),
         ("Where is the ladder?", "behind the shed"),
     ],

@@ -35,7 +35,6 @@ _UNSAID = 3.0
 _UNSAID_BY_WORDS = 1.5
 # A passage that falls short by less than this answers about one time in three, so it is shown.
 _IN_DOUBT = 4.0
-_IN_OTHER_WORDS = 3.0
 
 
 class Facts:
@@ -116,8 +115,7 @@ class Facts:
         is_by_words = all(each.margin is None for each in findings)
         least = 0 if found else -_UNSAID_BY_WORDS if is_by_words else -_UNSAID
         steps = _two_steps(finder, found, bests) if found else []
-        slack = _IN_OTHER_WORDS * bool(found and _is_surely_on_it(question, signals, bests))
-        chosen = steps or _chosen(findings, least - slack)
+        chosen = steps or _chosen(findings, least)
         near = [
             item
             for number, item in items.items()
@@ -175,17 +173,6 @@ def _as_searched(question: str, found: SearchResult) -> str:
     if len(typed) != len(searched):
         return found.query.text if found.spelt_from else question
     return respelt(question, {a.lower(): b for a, b in zip(typed, searched, strict=True) if a != b})
-
-
-def _is_surely_on_it(question: str, signals: Signals, bests: dict[int, Finding]) -> bool:
-    """Whether the best stretch is of an article that has all the question's words.
-
-    A low score then mostly means other wording, unless one number or name is wanted.
-    """
-    if not bests or wanted_by(question).is_exact:
-        return False
-    number, best = max(bests.items(), key=lambda each: each[1].score)
-    return best.margin is not None and best.is_of_article and bool(signals.held[number] > 0.99)
 
 
 def _nearest(signals: Signals, items: dict[int, Item]) -> list[Item]:
