@@ -1,10 +1,19 @@
 """Questions that lean on the answer before, with no model."""
 
+from datetime import date
+
 import pytest
 
 from brainmail.actions.forget import forget, plan_for
 from brainmail.recall.answers.evidence import NOTHING_FITS
-from brainmail.recall.answers.references import asked_again, asks_for_code, focus_of, only_points
+from brainmail.recall.answers.inquiry import parse_inquiry
+from brainmail.recall.answers.references import (
+    asked_again,
+    asks_for_code,
+    focus_of,
+    in_full,
+    only_points,
+)
 from brainmail.recall.answers.stretches import CutText
 from tests.support.articles import shelve
 from tests.support.shelf import titles, with_reranker
@@ -164,3 +173,74 @@ def test_a_change_of_subject_is_no_part_of_the_question(ask, lead):
 def test_a_key_may_be_what_is_asked_for():
     assert focus_of("what are the key points?") == ""
     assert "cache key" in focus_of("what does it use as the cache key?")
+
+
+@pytest.mark.parametrize(
+    ("question", "last", "meant"),
+    [
+        ("why?", "Did they drop the valve?", "why did they drop the valve?"),
+        ("OK, why not?", "Should I oil it?", "why not should I oil it?"),
+        ("By how much?", "Is the Tarn pump louder?", "how much is the Tarn pump louder?"),
+        ("When?", "Who designed it?", "When designed it?"),
+        ("why seven?", "Who designed it?", "why seven?"),
+        ("why?", "Tell me more", "why?"),
+    ],
+)
+def test_a_question_word_alone_takes_the_rest_from_the_last_question(question, last, meant):
+    assert in_full(question, last) == meant
+
+
+KILN = """Edda Voss has made pots at the old mill for twenty years. The river runs under the floor,
+and the shelves along the north wall hold a winter's worth of bowls, jugs and plates, all waiting.
+She gave up the gas kiln because the bottles froze in winter. Twice a whole load was lost halfway
+through the night, and the shop had nothing to sell at the spring fair. These days she uses wood.
+The clay comes from a pit behind the church. It is dug in autumn, left out for the frost, and then
+sieved twice to get rid of roots and flints. What is left is grey, sticky and very forgiving.
+The chimney was put up by Tomas Reel, a mason from the next village. It stands clear of the roof
+and draws so well that the damper stays half shut for most of a firing, even on a still day.
+Her favourite glaze is a pale celadon. It pools in the marks that her fingers leave, and turns
+almost blue where the ash has fallen on it. No two pots come out of the fire looking the same.
+Unpacking is the best part of the month. The door comes down brick by brick, the neighbours bring
+cake, and each piece is tapped to hear whether it rings. Cracked ones go to mend the lane.
+If you have questions, you can email her at edda@mill.example. The shop opens on Saturdays."""
+
+
+@pytest.fixture
+def ask_of_kiln(home):
+    with with_reranker(home).open() as brain:
+        shelve(
+            brain,
+            "Firing at the mill",
+            text=" ".join(KILN.split()),
+            summary="Edda Voss fires with wood.",
+        )
+        brain.add("The ladder is behind the shed")
+        ask = conversation(brain)
+        assert "gave up" in ask("Did Edda Voss give up the gas kiln?").text
+        yield ask
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("why?", "bottles froze"),
+        ("What does she use instead?", "uses wood"),
+        ("Who built it?", "Tomas Reel"),
+        ("How do I contact her?", "edda@mill.example"),
+        ("What's her favourite glaze?", "celadon"),
+        ("Where is the ladder?", "behind the shed"),
+    ],
+)
+def test_a_follow_up_need_not_have_the_articles_words(ask_of_kiln, question, fact):
+    answer = ask_of_kiln(question)
+    assert fact in answer.text and len(answer.sources) == 1
+
+
+@pytest.mark.parametrize("question", ["How much did it cost?", "Does it run on Windows?"])
+def test_a_follow_up_that_the_article_does_not_answer_is_declined(ask_of_kiln, question):
+    assert ask_of_kiln(question).text.startswith(NOTHING_FITS)
+
+
+@pytest.mark.parametrize("question", ["Where was he before?", "What's her favourite talk?"])
+def test_a_question_on_someone_else_is_not_on_the_library(question):
+    assert parse_inquiry(question, date(2026, 3, 1), lambda name, value: False) is None

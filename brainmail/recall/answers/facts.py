@@ -1,6 +1,6 @@
 """The evidence for a question of fact: the passage that answers, or else the nearest items."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from brainmail.library.item import Item, origins
@@ -70,13 +70,14 @@ class Facts:
 
     def within(self, question: str, in_play: Sequence[Item], subject: str = "") -> Evidence:
         """Look in these items and, given what they were found for, in those that they lead to."""
-        discussed, focus = self.numbered(in_play), focus_of(question)
+        discussed, focus = self.numbered(in_play), focus_of(question) or question
         signals = self._searcher.signals(focus, self._remark)
+        ids = {item.id for item in discussed.values()}
 
         def read(items: dict[int, Item]) -> Evidence:
             known = [number for number in items if number < signals.size]
             likeliest = sorted(known, key=lambda n: -signals.held[n] - signals.closeness[n])
-            return self._read(question, signals, {n: items[n] for n in likeliest}, None)
+            return self._read(question, signals, {n: items[n] for n in likeliest}, None, ids)
 
         evidence = read(discussed)
         if subject and subject_words(question) and not evidence.is_sure:
@@ -99,11 +100,16 @@ class Facts:
         return self._searcher.find(text, MOST_SOURCES, Selection(), self._remark)
 
     def _read(
-        self, question: str, signals: Signals, items: dict[int, Item], found: SearchResult | None
+        self,
+        question: str,
+        signals: Signals,
+        items: dict[int, Item],
+        found: SearchResult | None,
+        discussed: Collection[str] = (),
     ) -> Evidence:
         # Another process may have only just indexed one.
         items = {number: item for number, item in items.items() if number < signals.size}
-        finder, findings = self._findings(question, signals, items, is_follow_up=not found)
+        finder, findings = self._findings(question, signals, items, discussed)
         best = {each.item.id: each for each in reversed(findings)}
         bests = {number: best[item.id] for number, item in items.items() if item.id in best}
         is_by_words = all(each.margin is None for each in findings)
@@ -139,20 +145,24 @@ class Facts:
         )
 
     def _findings(
-        self, question: str, signals: Signals, items: dict[int, Item], *, is_follow_up: bool
+        self, question: str, signals: Signals, items: dict[int, Item], discussed: Collection[str]
     ) -> tuple[Finder, list[Finding]]:
         is_english = question.isascii() or language_of(question) == "en"
         try:
             reranker = self._reranker if is_english else None
             finder = Finder(self._library, question, signals, reranker)
-            return finder, finder.read(items, is_follow_up=is_follow_up)
+            return finder, finder.read(items, discussed)
         except RerankerUnavailable as error:
             self._remark(str(error))
             finder = Finder(self._library, question, signals, None)
-            return finder, finder.read(items, is_follow_up=is_follow_up)
+            return finder, finder.read(items, discussed)
 
     def _brief(self, item: Item) -> Citation:
         return in_brief(self._library, item)
+
+
+def is_doubted(evidence: Evidence) -> bool:
+    return Paragraph(_MAY_NOT_ANSWER) in evidence.quoted
 
 
 def _as_searched(question: str, found: SearchResult) -> str:
@@ -216,6 +226,8 @@ def _closest(
 ) -> Finding | None:
     """Return the best stretch, if it may answer for all that can be told."""
     for best in _chosen(findings[:1], least - _IN_DOUBT):
+        if is_follow_up and best.is_of_article and best.margin is not None:
+            return None  # it has had the benefit of the doubt
         if (is_follow_up or best.is_of_article) and not finder.lacks_a_name(best.item):
             return best
     return None
