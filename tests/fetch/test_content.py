@@ -284,6 +284,35 @@ def test_a_formula_may_lack_texs_own_signs_but_a_price_is_none():
     assert r"Of $`N/(C+1)`$ jobs, each costs \$5 or US\$6." in page.markdown
 
 
+@pytest.mark.parametrize("tex", ["M - k", "(i, j)", "[-1, 1]", "f(.)", "n!"])
+def test_a_short_formula_may_have_spaces_and_brackets(tex):
+    assert f"Take $`{tex}`$ here." in read(amid(f"<p>Take ${tex}$ here.</p>")).markdown
+
+
+@pytest.mark.parametrize("words", ["Set $a or $b.", "Cheap ($) or not ($).", "See $HOME/$ now."])
+def test_other_pairs_of_dollars_are_no_formula(words):
+    assert "`" not in read(amid(f"<p>{words}</p>")).markdown
+
+
+@pytest.mark.parametrize("button", ["<button>", '<button aria-expanded="false">'])
+def test_a_button_left_open_does_not_cost_the_page(button):
+    assert all(line in read(f"{button}Menu{BODY}").text for line in PROSE)
+
+
+def test_a_buttons_label_is_no_text_even_as_a_paragraph():
+    assert "Copy" not in read(amid("<button><p>Copy the link to this part</p></button>")).text
+
+
+@pytest.mark.parametrize("widths", [2, 3])
+def test_a_body_that_is_repeated_for_each_screen_width_is_read_once(widths):
+    body = "".join(
+        f"<h2>Week {n}</h2><img src=/{n}.png>" + BODY.replace("<p>", f"<p>Week {n}. ")
+        for n in range(4)
+    )
+    once, often = (read(f"<div>{body}</div>" * times) for times in (1, widths))
+    assert often.markdown == once.markdown and once.text.count(PROSE[3]) == 4
+
+
 PICTURE = '<img src="/lag.png" alt="Lag">'
 CAPTION = "Queue length during the stall"
 

@@ -53,6 +53,7 @@ _RAISED_NUMBER = re.compile(r"[-−]?\d{1,4}")
 _PERMALINK_SIGNS = " \n\t#¶§🔗↩\u200b\ufe0e\ufe0f"
 _LONGEST_NOTICE = 400
 _LONGEST_HEADING = 300
+_LONGEST_LABEL = 250
 _LONGEST_CELL = 400
 _DEEPEST_NEST = 8
 _WIDEST_SPAN = 20
@@ -192,9 +193,7 @@ class _Cutter:
         elif tag == "br" and self.runs:
             self._break_line()
         elif tag == "button":
-            # A button's label is no text, but for the question that unfolds an answer.
-            is_question = element.get("aria-expanded") and len(element.text_content().split()) > 3
-            return bool(is_question) or self.mark in shape.HEADINGS
+            return self.mark in shape.HEADINGS or not _is_only_a_label(element)
         return True
 
     def _enter_link(self, element: HtmlElement) -> bool:
@@ -285,6 +284,13 @@ class _Cutter:
 
 def _on_one_line(runs: list[Run]) -> str:
     return one_line("".join([text for text, _ in runs]))
+
+
+def _is_only_a_label(button: HtmlElement) -> bool:
+    """A button may hold a question that unfolds its answer or, lacking its end tag, the page."""
+    if button.get("aria-expanded"):
+        return len(button.text_content().split()) <= 3
+    return sum(len(one_line(each.text_content())) for each in button.iter("p")) < _LONGEST_LABEL
 
 
 def _is_left_open(caption: HtmlElement) -> bool:

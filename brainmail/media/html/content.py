@@ -66,6 +66,7 @@ _SHORTEST_PARAGRAPH = 80
 
 def main_content(tree: HtmlElement, head: Head, shown: Sequence[Block]) -> list[Block]:
     """Return the content among all the blocks that the tree shows, without its title."""
+    shown = _without_variants(shown)
     blocks = [block for block in shown if block.text]
     if not blocks:
         return []
@@ -80,6 +81,36 @@ def main_content(tree: HtmlElement, head: Head, shown: Sequence[Block]) -> list[
     title = _title_among(blocks, outline, kept)
     content = {block for block, is_kept in zip(blocks, kept, strict=True) if is_kept} - {title}
     return list(_with_figures(shown, content, title)) if content else []
+
+
+def _without_variants(shown: Sequence[Block]) -> list[Block]:
+    """Leave out each long stretch that says the one before it again, for another screen width.
+
+    The classifier would take the copies for more of the page, and doubt the end of the first.
+    """
+    texts, copies = [block.text for block in shown], set[int]()
+    seen: dict[str, int] = {}
+    end = 0
+    for place, text in enumerate(texts):
+        if len(text) <= _SHORTEST_PARAGRAPH or shown[place].mark == shape.CODE:
+            continue
+        if text in seen and place >= end:
+            period = place - seen[text]
+            start, end = _echo(texts, place, period)
+            if end - start >= period and sum(map(len, texts[start:end])) > _SHORTEST_ARTICLE:
+                copies.update(range(start, end - (end - start) % period))
+        seen[text] = place
+    return [block for place, block in enumerate(shown) if place not in copies]
+
+
+def _echo(texts: Sequence[str], place: int, period: int) -> tuple[int, int]:
+    """Return the stretch around a place in which each text is that of `period` places before."""
+    start = end = place
+    while start > period and texts[start - 1] == texts[start - 1 - period]:
+        start -= 1
+    while end < len(texts) and texts[end] == texts[end - period]:
+        end += 1
+    return start, end
 
 
 def _has_paragraphs(outline: Outline) -> bool:

@@ -30,10 +30,11 @@ from brainmail.text.markdown import escaped, escaped_line
 from brainmail.text.urls import web_address
 
 _LIKE_A_LIST = re.compile(r"\d{1,9}(?=[.)](?: |$))|(?=[-+](?: |$))")
-# TeX that the page leaves for a script to set. A price has none of TeX's signs, or ends in a space.
+# TeX that the page leaves for a script to set: it has TeX's signs, or is short and has no word.
+# A price opens with a digit, or ends in a space.
 _RAW_TEX = re.compile(
     r"\\\((.{1,500}?)\\\)|\$\$(.{1,2000}?)\$\$"
-    r"|(?<![\w$])\$(?=[^$]{0,500}[\\_^=]|[a-zA-Z](?:[(+/,<>*-][\w()+/,<>*-]{0,30})?\$)"
+    r"|(?<![\w$])\$(?=[^$]{0,500}[\\_^=]|(?=[a-zA-Z(\[])(?:(?![a-zA-Z]{4})[^$]){1,30}\$)"
     r"([^\s$][^$]{0,500}?)(?<!\s)\$(?![\w$])"
 )
 _SPACES = re.compile("  +")
