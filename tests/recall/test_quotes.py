@@ -179,3 +179,16 @@ def test_the_reranker_is_fetched_only_where_no_model_answers(
 def test_a_one_line_note_answers_before_it_is_processed(brain):
     brain.add("The ladder is behind the shed")
     assert "You noted: “The ladder is behind" in brain.recall.ask("Where is the ladder?").text
+
+
+def test_no_quote_ends_by_announcing_what_is_not_quoted(brain):
+    item = brain.library.find(shelve(brain, "Setup", "Build it first."))
+    code = " ".join(f"step{number}" for number in range(65))
+    lines = ["Build it first.", "Then test it like this:", *[code] * 3, "It is fast because it is:"]
+    text = CutText("\n".join([*lines, code, code, code]), "ppcccpccc")
+    findings = [Finding(item, Stretch(text, *at), "", 5) for at in ((0, 2), (5, 6))]
+    with_room = [each.stretch.text for each in _chosen(findings, 0)]
+    assert not any(each.endswith(":") for each in with_room)
+    assert with_room[0].startswith("Build it first.\nThen test it like this:\nstep0")
+    assert Stretch(text, 0, 2).without_lead_in().text == "Build it first."
+    assert Stretch(text, 5, 6).without_lead_in() is None

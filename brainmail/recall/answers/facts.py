@@ -1,6 +1,6 @@
 """The evidence for a question of fact: the passage that answers, or else the nearest items."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from brainmail.library.item import Item, origins
@@ -260,7 +260,17 @@ def _chosen(findings: Sequence[Finding], least: float) -> list[Finding]:
         fitted = new.completed(room).within(room, rival.words) if new and not is_said else None
         if fitted and not all(piece.is_heading for piece in fitted.pieces):
             chosen = _with(chosen, replace(rival, stretch=fitted))
-    return chosen
+    return [*_closed(chosen)]
+
+
+def _closed(chosen: Sequence[Finding]) -> Iterator[Finding]:
+    """Yield each without a lead-in at its end, unless the best one's answer stands there."""
+    for place, each in enumerate(chosen):
+        shorter = each.stretch.without_lead_in()
+        if shorter and (place or each.words in shorter.text):
+            yield replace(each, stretch=shorter)
+        elif not place:
+            yield each
 
 
 def _with(chosen: list[Finding], new: Finding) -> list[Finding]:

@@ -115,6 +115,14 @@ class Stretch:
             first = 1
         return Stretch(self.of, first, stop)
 
+    def without_lead_in(self) -> "Stretch | None":
+        """Drop a last sentence that announces more: the next quote would pass for that."""
+        last = self.pieces[-1]
+        is_lead_in = self.of.text[last.end - 1] == ":" and not last.is_verbatim
+        if not is_lead_in or self.stop == len(self.of.pieces):
+            return self
+        return Stretch(self.of, self.first, self.stop - 1) if self.pieces[:-1] else None
+
     def without(self, others: Sequence["Stretch"], keeping: str) -> "Stretch | None":
         """Return the part that none of the others has, unless that lacks the words to keep."""
         taken = {at for o in others if o.of is self.of for at in range(o.first, o.stop)}
