@@ -152,7 +152,9 @@ def _has_transcript(context: Context) -> bool:
 
 
 def _name_in(link: Entry) -> str:
-    return one_line(PurePosixPath(unquote(urlsplit(link.text("url")).path)).name)
+    """Return "episode 42" for ".../episode-42.mp3"."""
+    name = PurePosixPath(unquote(urlsplit(link.text("url")).path)).stem
+    return one_line(name.replace("-", " ").replace("_", " "))
 
 
 def _notices(facts: "Metadata", heard: speech.Transcript) -> Iterator[str]:

@@ -168,18 +168,22 @@ def to_recheck(histories: Sequence[History]) -> list[str | None]:
     """
     steps = [history.last_attempt() for history in histories]
     is_unread = all(step and _is_skip(step) for step in steps)
-    doubted = [step.id if step and _may_be_networks(step) else None for step in steps]
+    doubted = [step.id if step and _is_in_doubt(step) else None for step in steps]
     if is_unread and steps[0]:
         doubted[0] = steps[0].id
     asked = {e.text("doubts") for history in histories for e in history.derived if is_recheck(e)}
     return [None if id in asked else id for id in doubted]
 
 
-def _may_be_networks(step: Entry) -> bool:
-    """Whether the outcome may be the network's doing. Release 1 used up attempts while offline."""
+def _is_in_doubt(step: Entry) -> bool:
+    """Whether another try may end otherwise: the network may have caused the outcome.
+
+    Release 1 used up attempts while offline, and refused every link to a recording.
+    """
     is_given_up = step.author == _FIRST_DOWNLOADER and not step.content.get("next_try")
     was_unanswered = is_given_up and step.text("reason") in _UNANSWERED
-    return was_unanswered or bool(step.content.get("provisional"))
+    was_recording = is_given_up and "of type audio/" in step.text("message")
+    return was_unanswered or was_recording or bool(step.content.get("provisional"))
 
 
 def _is_skip(entry: Entry) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ INSTALL_COMMAND = 'pip install "av>=18" "faster-whisper>=1.2,<2"'
 
 _MODEL_FILES = ("model.bin", "tokenizer.json")  # without the second, it would be downloaded
 # faster-whisper holds all that it is given, several times over, so it gets this much at a time.
+_LONG_PAUSE_SECONDS = 8
 _PIECE_SECONDS = 300
 _CUT_WITHIN_SECONDS = 15
 _QUIET_SECONDS = 0.25
@@ -102,10 +104,10 @@ def _model(folder: str) -> Any:
 
 def transcribe(data: bytes, folder: str, language: str | None = None) -> Transcript:
     """Return what is said in a file that has sound, or raise ReadError."""
-    from brainmail.media.recordings import RATE, Sound
+    from brainmail.media.recordings import Sound
 
-    sound, phrases, offset = Sound(data), [], 0.0
-    for piece in _pieces(sound):
+    sound, phrases = Sound(data), []
+    for offset, piece in _between_pauses(_pieces(sound)):
         # Only what the voice detector passes is heard, and each window by itself: left to its
         # own, Whisper writes subtitles for silence, and repeats them from window to window.
         hear = partial(
@@ -120,7 +122,6 @@ def transcribe(data: bytes, folder: str, language: str | None = None) -> Transcr
                 phrases.append(Phrase(offset + segment.start, offset + segment.end, text))
         if phrases and found.language_probability >= _SURE_OF_LANGUAGE:
             language = found.language
-        offset += len(piece) / RATE
         renew_time_limit()
     return Transcript(phrases, sound.seconds, language or "", sound.is_damaged)
 
@@ -148,6 +149,24 @@ def _pieces(sound: Iterable["Samples"]) -> Iterator["Samples"]:
             yield whole[:cut]
             held = [whole[cut:]]
     yield np.concatenate(held)
+
+
+def _between_pauses(pieces: Iterable["Samples"]) -> Iterator[tuple[float, "Samples"]]:
+    """Cut pieces after each long pause, and yield each part with the second at which it begins.
+
+    Whisper hears no pauses, so a phrase that ran across one would have the time before it.
+    """
+    from faster_whisper.vad import get_speech_timestamps
+
+    from brainmail.media.recordings import RATE
+
+    passed = 0
+    for piece in pieces:
+        spoken = pairwise(get_speech_timestamps(piece))
+        cuts = [b["start"] for a, b in spoken if b["start"] - a["end"] > _LONG_PAUSE_SECONDS * RATE]
+        for start, end in pairwise([0, *cuts, len(piece)]):
+            yield (passed + start) / RATE, piece[start:end]
+        passed += len(piece)
 
 
 def _words_in(segment: Any) -> str:

@@ -265,6 +265,15 @@ def test_links_that_release_1_gave_up_offline_resume_by_themselves(brain, sites,
     assert read(brain)[0].state == ("failed" if reason == "not found" else "ready")
 
 
+def test_a_link_to_a_recording_that_release_1_refused_is_fetched_again(brain, web):
+    append, url = brain.timeline.append, web.serve("/episode", page("Episode notes"))
+    link = append("link", {"url": url}, [append("note", {"content": url, "links": 1})])
+    said = "This is a file of type audio/mpeg; only web pages, PDFs and text are read."
+    content = {"reason": "unsupported type", "message": said, "attempt": 1, "next_try": None}
+    append("failure", content, [link], author="download_agent@1.0.0")
+    assert [item.state for item in read(brain)] == ["ready"]
+
+
 def test_a_portal_before_one_site_fails_no_link_while_mail_gets_through(brain, sites, clock):
     sites.intruder = lambda exchange: exchange.reply(hotel(2))
     read(brain, sites.link(0, "a"), sites.link(0, "b"))

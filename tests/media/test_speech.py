@@ -78,6 +78,12 @@ def test_times_run_on_over_the_pieces_and_no_word_is_cut(monkeypatch):
     assert second.start == pytest.approx(18.5 + len(spoken(SAID)) / 22_050 + 25.5, abs=1)
 
 
+def test_what_is_said_after_a_long_pause_has_its_own_time():
+    sound = recorded(spoken("The meeting is"), silence(40), spoken("in the morning, by the river."))
+    phrases = speech.transcribe(sound, str(whisper())).phrases
+    assert phrases[0].end < 10 and "river" in phrases[-1].text and 39 < phrases[-1].start < 46
+
+
 def test_files_that_were_joined_are_heard_to_the_end(recordings):
     sound = recordings.Sound(recorded(noise(2), ending="mp3") * 2)
     assert sum(map(len, sound)) / recordings.RATE == pytest.approx(4, abs=0.3)
