@@ -8,6 +8,7 @@ An unwanted change is one that is not labelled, or a remark made of what should 
 The replies*.json files are model-labelled, by writers who had not seen the rules. The rules have
 since been tuned on them, on replies_chatty.json and replies_mixed.json only for unwanted changes.
 replies_newsy.json was written before its writer read the rules, and then used to change them.
+Of replies_blind.json, only the three misread replies were seen before the rules last changed.
 A file may give the numbers of its "todos", by default the first item, and of its "old" items.
 """
 
@@ -93,6 +94,8 @@ def _value(brain: Brain, item: Item | None, command: Command) -> str:
 
 
 def labelled(row: dict) -> Effects:
+    if row["expect"] == "nothing":
+        return {}
     actions = row.get("actions") or [{"action": row["expect"], "items": []}]
     return {(a["action"], n): a.get("value", "") for a in actions for n in a["items"] or (0,)}
 
