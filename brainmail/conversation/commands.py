@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from brainmail.actions.more import fuller_summary
@@ -12,7 +13,7 @@ from brainmail.actions.save import add_from_reply
 from brainmail.actions.table import action_named, perform
 from brainmail.actions.undo import as_one_change, undo_reply
 from brainmail.brain import Brain
-from brainmail.conversation.thread import AnswerMail, Showing, Thread
+from brainmail.conversation.thread import AnswerMail, Change, Showing, Thread
 from brainmail.conversation.turns import turns
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.library.item import Item
@@ -33,6 +34,7 @@ _STORED_UNSAID = ("note", *_OPTIONS)
 _REPEATABLE = ("done", "star", "snooze")  # by "and 3 too"
 _REMEMBERED_ANSWERS = 20
 _HOW_TO_KEEP = "To keep it, send it after “note:”, or “note on” and a number."
+_NO_SUCH_CHANGE = "Nothing was undone: the mail that you answered confirmed no “{}”."
 _NOT_AN_ORDER = "If that was an order, write it with “done”, “snooze”, “star” or “delete”."
 # A block of code is one paragraph, with its empty lines.
 _PARAGRAPH = re.compile(r"^```.*\n(?s:.*?)\n```$|.+(?:\n(?!```).+)*", re.MULTILINE)
@@ -129,8 +131,9 @@ class CommandRunner:
         if not items:
             self._response.say_unclear(words, _HOW_TO_KEEP)
             return
-        for item in items.values():
-            keep_aside(self._library, item, words)
+        for number, item in items.items():
+            with self._recording("aside", number):
+                keep_aside(self._library, item, words)
         said = f"Kept as a remark on {listed([*map(str, items)])}: “{clipped(words, 80)}”"
         is_ordered = any(n in items for command in commands for n in command.numbers)
         self._response.say(said if is_ordered else f"{said}\n{_NOT_AN_ORDER}", *items.values())
@@ -148,14 +151,35 @@ class CommandRunner:
         if verb not in _STORED_UNSAID and secrets_in(command.rest):  # the answer would repeat it
             raise BrainmailError("It seems to hold a secret.")
         if verb == "undo":
-            for said, items in undo_reply(self._library, self._thread.made):
-                self._response.say(said, *items)
+            self._undo(command)
         elif verb in ("mute", "unmute"):
             self._response.say(self._perform("mute", None, "", [command.rest], undo=verb != "mute"))
         elif verb not in _SHOWING:
             for number, item in self._of(command):
-                said = self._act(command, number, item)
+                day = command.rest if verb == "snooze" else ""
+                with self._recording("skip" if command.is_skip else verb, number, day):
+                    said = self._act(command, number, item)
                 self._confirm(number, item, said)
+
+    @contextmanager
+    def _recording(self, verb: str, number: int, day: str = "") -> Iterator[None]:
+        """Remember the entries of one change, so that a reply can take back just that."""
+        start = self._brain.timeline.head()
+        yield
+        if made := [entry.id for _, entry in self._brain.timeline.after(start)]:
+            self._response.changes.append(Change(verb, number, day, made))
+
+    def _undo(self, command: Command) -> None:
+        """Take back all that the answered mail confirmed, or one kind of it, or one item's."""
+        made = self._thread.made
+        if command.rest or command.numbers:
+            changes = self._thread.changes
+            meant = (c for c in changes if c.verb == command.rest or c.number in command.numbers)
+            if not (made := [id for change in meant for id in change.made]):
+                self._response.say(_NO_SUCH_CHANGE.format(command.rest))
+                return
+        for said, items in undo_reply(self._library, made):
+            self._response.say(said, *items)
 
     def _confirm(self, number: int, item: Item, said: str) -> None:
         now = self._library.get(item.id, deleted=True) or item

@@ -4,6 +4,7 @@ import logging
 import re
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 
@@ -150,6 +151,7 @@ class Conversation:
             "answers": [*thread.answers, *filter(None, [response.answer])],
             "about": [*dict.fromkeys(response.about)],
             "made": response.made,
+            "changes": [asdict(change) for change in response.changes],
             "asked": response.asked,
             "list": response.listed or thread.latest_list,
             "did": response.did,

@@ -8,8 +8,9 @@ from brainmail.conversation.glosses import glosses_of, read_again
 from brainmail.conversation.thread import AnswerMail, Thread
 from brainmail.mail.replies.commands import ReplyCommands, parse_commands
 from brainmail.mail.replies.courtesies import without_courtesies
+from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import Command
-from brainmail.mail.replies.references import Listing, numbers_alone, numbers_likewise
+from brainmail.mail.replies.references import ItemNumbers, Listing, numbers_alone, numbers_likewise
 from brainmail.mail.replies.sentences import is_plain_order
 from brainmail.models.servers import connect
 from brainmail.recall.answers.references import only_points
@@ -17,9 +18,10 @@ from brainmail.text.wording import clipped
 from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
-    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*i meant? (.+?)(?:,? not \d+)?\W*", re.I
+    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*i meant? (.+?)(?:,? not #?(\d+))?\W*", re.I
 )
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
+_MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
 _YES = re.compile(r"(?:yes|yep|yeah)(?:,? please)?[.!]*", re.IGNORECASE)
 
 
@@ -29,7 +31,7 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if not thread.mail:
         return _outside_a_thread(reply, response)
     listing, bare = thread.listing(brain.library), without_courtesies(text)
-    if sequel := _as_sequel(bare, thread, listing):
+    if sequel := _as_sequel(brain, bare, thread, listing):
         return sequel
     if thread.length and _YES.fullmatch(bare):  # silence would pass for a deed
         response.say(
@@ -71,7 +73,7 @@ def _is_private(brain: Brain, id: str) -> bool:
     return bool(item and item.private)
 
 
-def _as_sequel(bare: str, thread: Thread, listing: Listing) -> ReplyCommands | None:
+def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> ReplyCommands | None:
     """Read words that only make sense after the last answer, such as "2" or "I meant 3"."""
     if thread.asked and (chosen := numbers_alone(bare, listing)):
         again = parse_commands(thread.asked[0], replace(listing, chosen=chosen))
@@ -82,6 +84,10 @@ def _as_sequel(bare: str, thread: Thread, listing: Listing) -> ReplyCommands | N
     if (did := thread.repeatable) and (also := numbers_likewise(bare, listing)):
         return ReplyCommands((Command(did["verb"], also, did["rest"]),))
     said = _MEANT.fullmatch(bare)
+    if said and said[2] and thread.made and (meant := numbers_alone(said[1], listing)):
+        return _moved(brain, thread, int(said[2]), meant) or ReplyCommands(
+            doubts=((bare, _WHICH_CHANGE),)
+        )
     if did and said and (meant := numbers_alone(said[1], listing)):
         return ReplyCommands((Command("undo"), Command(did["verb"], meant, did["rest"])))
     is_correction = thread.made and not re.search(r"(?i)\bundo\b|meant? to\b", bare)
@@ -90,6 +96,21 @@ def _as_sequel(bare: str, thread: Thread, listing: Listing) -> ReplyCommands | N
     if thread.answers and not thread.made and only_points(bare):
         return ReplyCommands(question=bare)
     return None
+
+
+def _moved(brain: Brain, thread: Thread, wrong: int, meant: ItemNumbers) -> ReplyCommands | None:
+    """Read "I meant 3, not 4", if just one change was to 4. The words beside it move with it."""
+    changes = [c for c in thread.changes if c.number == wrong and c.verb != "aside"]
+    if len(changes) != 1 or changes[0].verb not in _MOVABLE or not {*meant} <= {*thread.numbers}:
+        return None
+    verb, undo = changes[0].verb, Command("undo", (wrong,))
+    if verb == "delete":
+        return ReplyCommands((undo,), doubts=(("the new deletion", str(how_to_delete(meant))),))
+    item = brain.library.public.get(thread.numbers[wrong])
+    beside = {entry.text("text") for entry in brain.timeline.get_many(thread.made).values()}
+    remarks = [each.text for each in item.annotations if each.text in beside] if item else []
+    again = Command("done" if verb == "skip" else verb, meant, changes[0].day, verb == "skip")
+    return ReplyCommands((undo, again), asides=tuple((text, meant) for text in remarks))
 
 
 def _in_place_of_the_last(words: str, thread: Thread, listing: Listing) -> ReplyCommands:

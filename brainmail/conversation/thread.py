@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
@@ -17,6 +17,7 @@ from brainmail.outgoing.content import Line, MailContent, MailSection
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.search.document import note_beside
 from brainmail.text.wording import clipped
+from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
 from brainmail.timeline.store import Timeline
 
@@ -32,6 +33,16 @@ _NEAR = "Nearest, though I found no answer there"
 _PLAIN_SUBJECT = "Re: your mail"
 _TITLE_START = 20  # characters; a subject that names an item keeps more of its title than this
 _LONGEST_TEXT = 500_000  # characters; five such, as text and as HTML, still make one mail
+
+
+@dataclass(frozen=True)
+class Change:
+    """One thing that a reply did to one item."""
+
+    verb: str  # a command's, or "skip" or "aside"
+    number: int
+    day: str  # of a snooze, as it was typed
+    made: Sequence[str]  # the ids of its entries
 
 
 @dataclass
@@ -70,6 +81,12 @@ class Thread:
         return dict(self.mail.content.get("did", {})) if self.mail else {}
 
     @property
+    def changes(self) -> list[Change]:
+        """What its last answer confirmed, item by item."""
+        stored = self.mail.content.get("changes", ()) if self.mail else ()
+        return [Change(**each) for each in stored]
+
+    @property
     def made(self) -> list[str]:
         """The ids of the corrections and saves that its last answer confirmed."""
         return self.mail.texts("made") if self.mail else []
@@ -96,6 +113,8 @@ class Thread:
             done={number for number, item in items.items() if item.done},
             topics={topic.name.lower() for topic in library.topics()},
             old=[line["number"] for line in returned if line["style"] != "todos"],
+            reminded={number for number, item in items.items() if item.reminders},
+            sections=self._sections(library.timeline),
             is_sunday=clock.today(library.zone()).weekday() == calendar.SUNDAY,
             subjects={
                 number: " ".join((*item.topics, *item.keyphrases))
@@ -103,6 +122,16 @@ class Thread:
                 if not item.deleted
             },
         )
+
+    def _sections(self, timeline: Timeline) -> dict[str, tuple[int, ...]]:
+        children = timeline.children(self.mail.id) if self.mail else ()
+        return {
+            section["heading"].lower(): tuple(line["number"] for line in section["lines"])
+            for wording in children
+            if wording.kind == kinds.WORDING
+            for section in wording.content.get("sections", ())
+            if section["heading"] and section["lines"]
+        }
 
     def _earlier_places(self) -> list[int]:
         """After an answer to a question, "the first one" is too far from the digest to mean its."""
@@ -138,6 +167,7 @@ class AnswerMail:
     answers_secret: bool = False  # one part of the reply may say what another is the code for
     about: list[int] = field(default_factory=list)  # the items that it confirms a change to
     made: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
     listed: list[int] = field(default_factory=list)  # the items of a new list, in its order
     did: dict[str, str] = field(default_factory=dict)

@@ -51,7 +51,7 @@ def test_an_ordinary_word_does_not_pick_the_title_that_has_it():
     names = {1: "Pick up the dry cleaning", 2: "Raft", 3: "What's new in Go", 4: "Zig"}
     listing = Listing(names, [*names], todos={1}, old={3})
     assert gist("Read both of the new ones on the train", listing) == "done 2,4"
-    assert gist("Read the new ones", replace(listing, old=())) == "note"
+    assert gist("Read the new ones", replace(listing, old=())) == "ask"
     assert "snooze 3" not in gist("Didn't get to the cleaners, I'll go tomorrow instead", listing)
 
 
@@ -112,7 +112,7 @@ def test_what_was_to_be_sent_is_done_when_it_is_in(text, expected):
     [
         ("Move to tomorrow same time", "snooze 1 to tomorrow"),
         ("Friday at 9 please", "snooze 1 friday at 9"),
-        ("he's not answering, try me again at 2", "snooze 1 at 2"),
+        ("he's not answering, try me again at 2", "snooze 1 at 2; aside"),
         ("Paid", "done 1"),
         ("Tomorrow, buy milk", "note"),
         ("Lunch on Friday", "note"),
@@ -149,7 +149,7 @@ def test_a_to_do_is_reported_wherever_its_verb_stands_or_if_it_has_none(name, te
         ("delete 4, 5 is worth another look", "5 is worth another look", (5,)),
         ("Raft post is exactly our problem, star it", "Raft post is exactly our problem", (1,)),
         ("Swamped, sleeping badly. Snooze 2", "Swamped, sleeping badly.", ()),
-        ("Snooze 2. I fly to Rome on Friday", "I fly to Rome on Friday", ()),
+        ("Snooze 2. I fly to Rome on Friday", "I fly to Rome on Friday", (2,)),
         ("Star 2. The diagrams are clear", "The diagrams are clear", (2,)),
         ("Read 2. The dentist was shut", "The dentist was shut", (6,)),
     ],
@@ -162,7 +162,7 @@ def test_words_beside_an_order_go_with_the_item_that_they_are_on(text, words, it
     "text, expected",
     [
         ("The flowers need ordering on the 17th, not the 19th", "snooze 2 on the 17th"),
-        ("Renewed the library books, they're now due on the 27th", "snooze 3 on the 27th"),
+        ("Renewed the library books, they're now due on the 27th", "snooze 3 on the 27th; aside"),
         ("And give the oil change a day: next Tuesday", "snooze 1 to next tuesday"),
         ("Tick off the oil change", "done 1"),
     ],

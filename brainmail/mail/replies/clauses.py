@@ -56,6 +56,10 @@ _REQUEST = re.compile(
     rf"(?>{words('filler').pattern} )*?(?:(?:please|(?:can|could|would) (?:you|i)|i'd like) .*\|"
     rf"|(?<!\w )(?:(?:just|also|now|maybe) )*\|(?: me\b| [{ITEMS}{DAY}]| (?:the|my|on) |$))"
 )
+_ON_KNOWN_THINGS = re.compile(
+    r"(?:read|(?:un)?star|snooze|skip|archive|delete|(?:finished|skimmed|done with)(?! the ))"
+    r" (?:both|all|those|these|the)(?: of)?(?: the)?(?: [\w'-]+){1,2}(?: please)?"
+)
 _NO_REQUEST = ("praise", "read", "undo", "not_now")
 _REPORTING = re.compile(
     r"(?:\w+(?:ed|ing)|did|got|had|saw|seen|read|went|made|took|gave|not|no|never)\b"
@@ -171,6 +175,12 @@ class Clause:
         is_plea = self.unknown and _PLEA.search(self.beside_verbs)
         is_asked = is_ordered or is_plea or _TAGGING.search(self.text)
         return bool(is_asked) and not (self.is_reason or self.has("negation"))
+
+    @property
+    def has_unknown_object(self) -> bool:
+        """Whether it is only an order on things that we should know: "read both highlights"."""
+        is_order = _ON_KNOWN_THINGS.fullmatch(self.text)
+        return bool(is_order and self.unknown and not self.joint)
 
     @property
     def is_exception(self) -> bool:

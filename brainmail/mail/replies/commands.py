@@ -32,6 +32,7 @@ from brainmail.mail.replies.sentences import (
     changes_an_item,
     clause_starts,
     ends_a_remark,
+    ends_in_task,
     has_order,
     is_asked,
     is_bare_wish,
@@ -49,6 +50,7 @@ from brainmail.mail.replies.sentences import (
     opens_question,
     plain_form,
     points_back,
+    says_more_than_a_wish,
     short_dictation,
     speaks_of_items,
     stands_alone,
@@ -66,13 +68,19 @@ _LONGEST_REPLY = 6000  # characters; past either limit, all of it is a note
 
 _WHAT_THEN = "What shall I do with that item? If it is a new note, begin with “note:”."
 _NOT_UNDERSTOOD = "It was not understood. Write it as in “star 2” or “tag 2 work”."
+_HOW_TO_MUTE = "To see less of a topic, write “mute” and its name."
 _HEADED_NUMBERS = re.compile(
     r"(?<=:)(?: *\n[-*•# ]*\d{1,3},? *$)+", re.M
 )  # "Done:", then one a line
+# Not the bin, which may be the verb of the words after it.
+_EMOJI = "(?!🗑)[\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]"
 _SENTENCE_END = re.compile(
     r"(?<=[.!?？])(?<!\b[Nn]o\.)(?<!\b\w\.\w\.)(?<!^\d\.)(?<!^\d\d\.)(?<!\.\.)\s+"
     r'|(?<=[.!?]["”])\s+(?=[A-Z])'
+    rf"|(?<={_EMOJI})(?<!^.)(?<!^.\ufe0f)(?<!🗑\ufe0f)(?<!\bI .)(?<!\bI .\ufe0f)\s+(?=[A-Z])"
+    r"(?!(?:If|Unless|When|Once|Only|Or|But|Except)\b)"
 )
+_PAUSE = re.compile(r"[,;] | - ")
 _QUOTATION = re.compile(r'(?<!\w)["“][^"“”]+["”]')
 _BY_THE_WAY = re.compile(r"(?:btw|by the way|p\.? ?s)\b", re.I)
 _NOTE_ON_IT = re.compile(
@@ -103,6 +111,8 @@ _NEW_NOTE = re.compile(
     r"|(?:jot|write)(?: this)? down)(?: that|\s*[:,–—-])\s*",
     re.I,
 )
+_ALSO = re.compile(r"^(?:oh,? )?(?:and )?also,? ", re.I)
+_LESS = re.compile(r"(?:less|fewer) (?:\S+ ){1,3}(?:stuff|articles|posts|links|content)\b")
 
 Aside = tuple[str, ItemNumbers]  # other words beside commands, and the items that they are on
 
@@ -151,9 +161,18 @@ def asks_what_to_read(text: str) -> bool:
     return [command.verb for command in request.commands] == ["next"] and not has_more
 
 
+def _undoes(commands: list[Command]) -> bool:
+    """Whether other words may say what was meant instead, and so are no remark."""
+    return any(command.verb == "undo" for command in commands)
+
+
 def _is_open(question: str) -> bool:
     """Whether it was the rules that were unsure, and not the user."""
     return question.startswith((WHICH, WHICH_DAY, _WHAT_THEN))
+
+
+def _without_lead(note: str) -> str:
+    return _NEW_NOTE.sub("", _ALSO.sub("", note))
 
 
 def _lines(body: str) -> list[str]:
@@ -185,6 +204,7 @@ class _Reading:
         self._remarks: list[Command] = []
         self._asides: dict[str, ItemNumbers] = {}  # prose, with the items then in mind
         self._news: dict[str, bool] = {}  # prose on no item, and whether it has a line of its own
+        self._sequels: set[str] = set()  # prose after an order
         self._line = ""
         self._pointers: dict[str, ItemNumbers] = {}  # sentences that only point at items
         self._dictating = ""  # the words that opened a remark, which may run on
@@ -238,10 +258,11 @@ class _Reading:
     def _read_opening(self, head: str, tail: str) -> bool:
         """Read both if the tail opens with something that runs to its end."""
         bare = without_aside(tail)
-        first = re.split(r"[,;] | - ", plain := self._plain(bare))[0]
+        first = _PAUSE.split(plain := self._plain(bare))[0]
         if asks_for_reading(first, f"{self._line} {tail}"):
             self._read_orders(head, is_whole=False)
             self._orders.add(Command("next"))
+            self._read_after_a_wish("".join(_PAUSE.split(bare, maxsplit=1)[1:]))
             return True
         is_on_items = not head or speaks_of_items(self._plain(head), self._listing)
         is_on_items = is_on_items or is_chatter(head)
@@ -255,6 +276,13 @@ class _Reading:
         if is_question and not is_plain_order(bare, self._listing, named=True):
             return self._read_question(head, tail)
         return self._read_note(head, tail, bare, plain, is_cued=bool(is_cued))
+
+    def _read_after_a_wish(self, rest: str) -> None:
+        """Take in what follows "what should I read" in its sentence."""
+        if is_plain_order(without_aside(rest), self._listing):
+            self._read(rest)
+        elif says_more_than_a_wish(self._plain(rest)):
+            self._orders.reasons[rest] = ()
 
     def _read_dictation(self, head: str, tail: str, bare: str) -> bool:
         if is_asked(tail) and not (POLITE.match(bare) or re.search(r":|[\"“]", tail)):
@@ -363,6 +391,9 @@ class _Reading:
     def _read_prose(self, sentence: str, plain: str) -> None:
         """Take in a sentence with no order: a remark, a mere pointer, a note or a word aside."""
         orders, references = self._orders, self._orders.references
+        if _LESS.match(plain):
+            orders.doubts.append((sentence, _HOW_TO_MUTE))
+            return
         self._unread.append(sentence)
         if is_request(plain):
             orders.missed.add(sentence)
@@ -373,10 +404,12 @@ class _Reading:
             self._pointers[sentence] = references.mention(numbers)
             return
         self._prose.append(sentence)
+        self._sequels |= {sentence} if orders.commands else set()
         self._asides[sentence] = references.latest if points_back(plain) else ()
         # "It" outlasts a word aside such as "Mind blown", though no longer for certain.
         references.is_guess |= not speaks_of_items(plain, self._listing)
-        if stands_alone(sentence) or is_fact(plain, self._listing):
+        is_own = is_fact(plain, self._listing) or ends_in_task(plain, self._listing)
+        if is_own or stands_alone(sentence):
             self._notes.append(sentence)
             references.latest = ()
         elif not self._asides[sentence] and is_news(plain, self._listing):
@@ -413,7 +446,8 @@ class _Reading:
         unsure = orders.references.swept if has_more or orders.doubts else ()
         commands, doubts = settled(orders.commands or orders.spared, orders.doubts, unsure)
         doubts += [(each, _WHAT_THEN) for each in pointers]
-        commands += [each for each in self._remarks if ordered.isdisjoint(each.numbers)]
+        if not _undoes(commands):
+            commands += [each for each in self._remarks if ordered.isdisjoint(each.numbers)]
         if Command("next") in commands:
             commands[commands.index(Command("next"))] = Command("next", (), minutes_in(body))
             self._prose = [each for each in self._prose if not MINUTES.search(each)]
@@ -444,9 +478,9 @@ class _Reading:
         result = replace(result, unread=(*open_doubts, *self._unread, *passed_over))
         is_missed = any(any(named_in(self._plain(e), self._listing)) for e in orders.missed)
         if commands or doubts or orders.commands or is_missed:
-            result = replace(result, note="\n".join(notes))
+            result = replace(result, note="\n".join(map(_without_lead, notes)))
             return self._with_asides(result, self._beside(commands, notes))
-        return replace(result, note=_NEW_NOTE.sub("", body) if self._prose else "")
+        return replace(result, note=_without_lead(body) if self._prose else "")
 
     def _with_asides(self, result: ReplyCommands, asides: tuple[Aside, ...]) -> ReplyCommands:
         """Add the other words. Those in the form of an order are said not to be understood."""
@@ -466,7 +500,9 @@ class _Reading:
             if re.search(r"\b[a-z]", each)  # else it is a signature
         }
         reasons = {each.rest: each.numbers for each in self._remarks if each not in commands}
-        said = prose | reasons | self._orders.passed_over
+        starred = {n for command in commands if command.verb == "star" for n in command.numbers}
+        praise = {each: n for each, n in self._orders.praise.items() if not {*n} <= starred}
+        said = prose | reasons | praise | self._orders.reasons | self._orders.passed_over
         return tuple((each, self._items_of(each, n, commands)) for each, n in said.items())
 
     def _items_of(self, words: str, in_mind: ItemNumbers, commands: list[Command]) -> ItemNumbers:
@@ -475,5 +511,12 @@ class _Reading:
             return ()
         named = items_in(plain := self._plain(words), self._listing)
         is_unknown = any(each.description for each in clauses_of(plain[:LONGEST_ORDER]))
-        is_ordered = {*in_mind} <= {n for command in commands for n in command.numbers}
-        return named or (in_mind if is_ordered and not is_unknown else ())
+        ordered = {n for command in commands for n in command.numbers}
+        if _undoes(commands):
+            return named if {*named} <= ordered else ()
+        if in_mind and (words in self._orders.reasons or words in self._orders.praise):
+            return in_mind
+        is_on_one = len(ordered) == 1 and all(c.numbers for c in commands)
+        if is_on_one and words in self._sequels and not (self._orders.doubts or self._questions):
+            in_mind = in_mind or (*ordered,)
+        return named or (in_mind if {*in_mind} <= ordered and not is_unknown else ())

@@ -29,6 +29,7 @@ _GROUP = re.compile(
     rf"(?! (?!{words('setting').pattern})(?:about|on(?! \w+day)|from|by|list"
     r"|(?:for|of) (?:the |item |number |#)?(?:\d|\w+ one)))"
 )
+_AFTER_HEADING = r"(?= *(?:$|[^\w ])| (?:and|please|until|till|for next|are|were|as)\b)"
 _BEFORE_NOUN = re.compile(
     rf"\b(?:the|that|those|my) (?P<words>(?:(?!the |that ){_WORD} ){{1,5}}?)"
     rf"(?P<noun>{_NOUN}(?: {_NOUN})?)"
@@ -51,6 +52,7 @@ def with_numbers(text: str, listing: Listing) -> str:
     if not listing.names:
         return text
     text = _GROUP.sub(lambda found: _written(_group(found, listing), GUESS) or found[0], text)
+    text = _with_sections(text, listing)
     text = _SHARED_NOUN.sub(r"\1", _with_titles(text, listing))
     text = _BEFORE_NOUN.sub(lambda found: _described(found, listing) or found[0], text)
     for found in reversed([*_AFTER_NOUN.finditer(text)]):
@@ -74,6 +76,18 @@ def _group(found: re.Match[str], listing: Listing) -> ItemNumbers:
         "todos": todos,
         "todo": todos if len(todos) == 1 else (),
     }[found.lastgroup or ""]
+
+
+def _with_sections(text: str, listing: Listing) -> str:
+    """Read "the highlights". A heading that is no plural may be a topic, and so mean one item."""
+    for heading, numbers in listing.sections.items():
+        ending = "(?: section)?" if heading.endswith("s") else " section"
+        named = re.finditer(f"{_SOME}{re.escape(heading)}{ending}{_AFTER_HEADING}", text)
+        for found in reversed([*named]):
+            count = 3 if " three " in found[0] else 2 * bool(re.search("^both | two ", found[0]))
+            if count in (0, len(numbers)):
+                text = f"{text[: found.start()]}{_written(numbers, GUESS)}{text[found.end() :]}"
+    return text
 
 
 def _with_titles(text: str, listing: Listing) -> str:

@@ -86,7 +86,7 @@ def dictation_in(text: str, listing: Listing) -> Dictation | None:
             if reference and re.search(r"\w", said):
                 return Dictation(verb, reference, said, after)
             if not reference and _is_topic(
-                said, listing, is_sure=verb != "mute?" or bool(parts["about"])
+                said, listing, is_sure=verb != "mute?" or bool(parts.get("about"))
             ):
                 return Dictation(verb.rstrip("?"), "", said)
     return None

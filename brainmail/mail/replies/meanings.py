@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from brainmail.mail.replies.clauses import KNOWN, Clause
 from brainmail.mail.replies.days import MOVES, THESE_DAYS, WHICH_DAY, day_of, is_ahead
 from brainmail.mail.replies.deletions import how_to_delete, is_musing, is_plain_deletion
-from brainmail.mail.replies.references import ItemNumbers, References, Unsure, is_sweeping, stem_set
+from brainmail.mail.replies.references import (
+    ItemNumbers,
+    Listing,
+    References,
+    Unsure,
+    is_sweeping,
+    stem_set,
+)
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 # These are no actions, and give way to any order on the same item. An item that is to be left,
@@ -160,9 +167,15 @@ def _commands(
         yield from _negated(verb, clause, numbers, references)
     elif verb == "delete":
         yield _deletion(clause, numbers, references)
+    elif (
+        verb == DISMISS
+        and re.search(r"\b(?:remind|nag|bug)", clause.text)
+        and not _is_for_now(clause)
+    ):
+        yield from _without_reminders(numbers, references.listing)
     elif verb in (DISMISS, NOT_NOW) and clause.days:  # "no time for 2 this week"
         yield not_before(clause, numbers)
-    elif verb == DISMISS and re.search(r"\b(?:for now|right now|today)\b", clause.text):
+    elif verb == DISMISS and _is_for_now(clause):
         yield Command(NOT_NOW, numbers)
     elif _puts_off(verb, clause, references.listing.is_sunday):
         yield Command("snooze", numbers, day_of(clause))
@@ -170,6 +183,19 @@ def _commands(
         yield Command(meant, numbers)
         if verb == "star" and clause.days:
             yield Command("snooze", numbers, day_of(clause))
+
+
+def _is_for_now(clause: Clause) -> bool:
+    return bool(clause.days or re.search(r"\b(?:for now|right now|today)\b", clause.text))
+
+
+def _without_reminders(numbers: ItemNumbers, listing: Listing) -> Iterator[Command]:
+    """An article outlives its reminder, but a to-do is nothing without."""
+    articles = tuple(n for n in numbers if n in listing.reminded and n not in listing.todos)
+    if articles:
+        yield Command("unremind", articles)
+    if others := tuple(n for n in numbers if n not in articles):
+        yield Command(DISMISS, others)
 
 
 def _falls_short(verb: str, clause: Clause) -> bool:

@@ -11,6 +11,7 @@ from brainmail.mail.replies.antecedents import (
     turns_away,
 )
 from brainmail.mail.replies.clauses import KNOWN, Clause, clauses_of
+from brainmail.mail.replies.courtesies import is_chatter
 from brainmail.mail.replies.days import MOVES, day_of, with_earlier_day
 from brainmail.mail.replies.deletions import adds_to_deletion, has_second_thoughts, how_to_delete
 from brainmail.mail.replies.meanings import (
@@ -41,6 +42,12 @@ from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 _MAY_BE_TALK = {PRAISE, LEAVE, DISMISS, NOT_NOW, "read", "move", "deleted", "more", "full"}
 _MEANT_AS_ORDER = re.compile(f"instead|please|needs? |^{DAY} for ")
+_UNDO_A_KIND = re.compile(
+    r"(?:undo|revert|reverse|take back) (?:the |that |my |those )?"
+    r"(?:(?P<delete>delet(?:e|ion|ing))|(?P<star>star(?:ring)?)|(?P<snooze>snooz(?:e|ing))"
+    r"|(?P<tag>tag(?:ging)?)|(?P<skip>skip)|(?P<done>done))s?\b"
+)
+_OR_A_NOTE = " If it is a new note, begin with “note:”."
 _WORDS_OF_A_THOUGHT = 4  # unknown ones; a clause with fewer is taken for a mere reason
 
 
@@ -54,6 +61,9 @@ class ClauseReader:
     doubts: list[tuple[str, str]] = field(default_factory=list)  # the words, and what to ask
     # Clauses that were not understood, in sentences that were, with the items then in mind.
     passed_over: dict[str, ItemNumbers] = field(default_factory=dict)
+    # Clauses too short to put an order in doubt, with their items.
+    reasons: dict[str, ItemNumbers] = field(default_factory=dict)
+    praise: dict[str, ItemNumbers] = field(default_factory=dict)  # which may not come to a star
     missed: set[str] = field(default_factory=set)  # words with the form of an order, not understood
     _heard: list[Clause] = field(default_factory=list)
     _retracted: list[Command] = field(default_factory=list)
@@ -85,28 +95,36 @@ class ClauseReader:
     def _read_clauses(self, clauses: list[Clause], written: str) -> bool:
         is_understood, doubts = False, {*self.doubts}
         passed_over: dict[str, ItemNumbers] = {}
+        reasons: dict[str, ItemNumbers] = {}
         for place, clause in enumerate(clauses):
             if commands := self._of_or_doubt(clauses, place, written):
                 # In "rang them, booked in for the 20th", the day is all that is new.
                 if clause.days and _is_apart(clause) and {*commands} <= {*self.commands}:
                     passed_over[_as_typed(clause, written)] = commands[0].numbers
+                if commands[0].verb == PRAISE:
+                    self.praise[_as_typed(clause, written)] = commands[0].numbers
                 self.add(*commands)
                 self._is_naming = bool(clause.unknown and not clause.references)
                 # What opens a sentence leads up to its first order.
                 passed_over = {said: n or commands[0].numbers for said, n in passed_over.items()}
+                reasons = {said: n or commands[0].numbers for said, n in reasons.items()}
                 is_understood = True
             elif commands is not None and not self.wavers_at(clause, written):
                 self._is_naming = False
                 before, last = self.references.latest, self._last
                 pass_over(clauses, place, self.references, last[-1].numbers if last else ())
+                is_tied = is_understood or any(c.references for c in clauses[: place + 1])
+                said, items = _as_typed(clause, written), self.references.latest or before
                 if _is_apart(clause) or clause.is_request:
-                    is_tied = is_understood or any(c.references for c in clauses[: place + 1])
-                    said = _as_typed(clause, written)
-                    passed_over[said] = (self.references.latest or before) * is_tied
+                    passed_over[said] = items * is_tied
                     self.missed |= {said} if clause.is_request else set()
+                elif clause.telling and not is_chatter(clause.written()):
+                    is_on_it = clause.references and is_pronoun(clause.references[0])
+                    reasons[said] = (before if is_on_it and before else items) * is_tied
         if {*self.doubts} - doubts:  # which repeats the whole sentence
             return True
         self.passed_over |= passed_over if is_understood else {}
+        self.reasons |= reasons if is_understood else {}
         return is_understood
 
     def _of_or_doubt(self, clauses: list[Clause], place: int, written: str) -> list[Command] | None:
@@ -182,8 +200,9 @@ class ClauseReader:
 
     def _of(self, clauses: list[Clause], place: int) -> list[Command]:
         clause, after = with_earlier_day(clauses[place], self._heard), clauses[place + 1 :]
-        if clause.verbs == ["undo"] and clause.is_plain and not clause.has("negation"):
-            return self._undo(clause)
+        is_undo = clause.verbs == ["undo"] and clause.is_plain and not clause.has("negation")
+        if (kind := _kind_to_undo(clause)) or is_undo:
+            return self._undo_kind(kind) if kind else self._undo(clause)
         if _is_exception(clauses, place) and self._last and self.commands[-1:] == self._last[-1:]:
             return self._without(clause)
         if not (verbs := verbs_meant(clause)):
@@ -264,6 +283,14 @@ class ClauseReader:
         del self.commands[-len(last) :]
         spared = self._explicit(exception) or self.references.ask()
         return _less(last, spared)
+
+    def _undo_kind(self, verb: str) -> list[Command]:
+        """If this very reply has ordered one, it may mean that or an earlier. Neither is done."""
+        others = [command for command in self.commands if command.verb != verb]
+        if others == self.commands:
+            return [Command("undo", (), verb)]
+        self.commands, self._last = others, []
+        raise Unsure(f"This reply’s “{verb}” was left out too. Send one or the other.")
 
     def _undo(self, clause: Clause) -> list[Command]:
         if any(re.search(r"\d", reference) for reference in clause.references):
@@ -404,6 +431,12 @@ class ClauseReader:
         is_report &= bool(self.references.listing.todos) and not any(map(clause.has, NOT_YET))
         if not numbers and (is_report or (is_meant and DESCRIBED.search(clause.text))):
             return self.references.ask()
+        if (
+            not numbers
+            and clause.has_unknown_object
+            and not to_dos_in(clause, self.references.listing)
+        ):
+            return self.references.ask(hint=_OR_A_NOTE)
         return numbers
 
 
@@ -413,6 +446,14 @@ def _takes_back(sentence: str) -> bool:
     if found and not any(each.references for each in clauses_of(found[2])):
         sentence = found[1]
     return not words_beyond(re.sub(r"\bno\b", "", sentence), "retraction", "filler")
+
+
+def _kind_to_undo(clause: Clause) -> str | None:
+    """Return the verb of "undo the delete"."""
+    found = _UNDO_A_KIND.search(clause.text)
+    if not found or words_beyond(clause.text.replace(found[0], ""), "filler"):
+        return None
+    return None if clause.is_explicit or clause.days else found.lastgroup
 
 
 def _is_decision(commands: tuple[Command, ...]) -> bool:

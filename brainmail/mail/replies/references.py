@@ -103,6 +103,8 @@ class Listing:
     places: Sequence[int] = ()  # what "the third" counts in, if that is an earlier mail's list
     todos: Collection[int] = ()  # the open notes
     old: Collection[int] = ()  # those that came back from earlier days
+    reminded: Collection[int] = ()  # those that have a reminder
+    sections: Mapping[str, ItemNumbers] = field(default_factory=dict)  # by lower-case heading
     is_sunday: bool = False  # when "I read it this weekend" tells of the past
     subjects: Mapping[int, str] = field(default_factory=dict)  # each one's topics and key phrases
 
@@ -192,12 +194,12 @@ class References:
         place = order.index(number) + step if number in order else -1
         return self.mention((order[place],) if 0 <= place < len(order) else self.ask())
 
-    def ask(self, among: ItemNumbers = ()) -> ItemNumbers:
+    def ask(self, among: ItemNumbers = (), hint: str = "") -> ItemNumbers:
         """Raise the question which item is meant, unless it has been answered."""
         if self.listing.chosen:
             self.is_guess = False
             return self.listing.chosen
-        raise Unsure(f"{WHICH}: {' or '.join(map(str, among))}?" if among else f"{WHICH}?")
+        raise Unsure(f"{WHICH}: {' or '.join(map(str, among))}?" if among else f"{WHICH}?{hint}")
 
     def mention(self, numbers: ItemNumbers) -> ItemNumbers:
         self.latest, self._hinted, self._is_lost = numbers, (), False

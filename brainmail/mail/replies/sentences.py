@@ -19,6 +19,7 @@ from brainmail.mail.replies.references import (
 from brainmail.mail.replies.reports import reported_done, to_dos_in
 from brainmail.mail.replies.spelling import respelt
 from brainmail.mail.replies.vocabulary import WHEN, words, words_beyond
+from brainmail.text.sentences import stop_words
 from brainmail.text.todos import starts_task
 
 _MUST = re.compile(r"(?:i|we|need|want)\b")
@@ -276,7 +277,15 @@ def is_task(plain: str, listing: Listing, *, is_beside: bool) -> bool:
         for each in _clauses(plain)[1:]
         if not each.joint.endswith("and")
     )
-    return not (is_of_an_item or is_reason or is_order)
+    return not (is_of_an_item or is_reason or is_order or first.has_unknown_object)
+
+
+def ends_in_task(plain: str, listing: Listing) -> bool:
+    """Whether news leads up to a to-do: "we're out of tea, get some on Saturday"."""
+    clauses = _clauses(plain)
+    if len(clauses) < 2 or any(c.references for c in clauses) or _titled(clauses[0], listing):
+        return False
+    return bool(clauses[-1].days) and starts_task(clauses[-1].written())
 
 
 def points_back(plain: str) -> bool:
@@ -315,6 +324,12 @@ def asks_for_reading(clause: str, sentence: str) -> bool:
         return True
     is_asked = _CHOOSING.search(clause) or (MINUTES.search(clause) and sentence.endswith("?"))
     return bool(is_asked and is_open and (_FOR_READING.search(clause) or MINUTES.search(sentence)))
+
+
+def says_more_than_a_wish(plain: str) -> bool:
+    """Whether it has words beyond those of a request for something to read."""
+    said = words_beyond(MINUTES.sub("", plain), "choosing", "setting", "filler")
+    return not stop_words("en").issuperset(said)
 
 
 def minutes_in(text: str) -> str:

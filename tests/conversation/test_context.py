@@ -1,0 +1,118 @@
+"""Replies that need the answered mail to be understood."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.conversation.test_plain_words import said
+from tests.conversation.test_replies import digest, item, say  # noqa: F401
+from tests.support.mails import reply_to
+
+# ruff: noqa: F811  (the fixtures that are imported above)
+
+
+def remarks(brain):
+    return {i.title: [each.text for each in i.annotations] for i in brain.items() if i.annotations}
+
+
+def titles(brain, state):
+    return {each.title for each in brain.items() if getattr(each, state)}
+
+
+def test_an_emoji_ends_a_sentence(brain, digest, say, smtp, clock):
+    say(reply_to(digest, "Pay the water bill tomorrow"))
+    clock.move_to(datetime(2026, 3, 11, 20, tzinfo=UTC))
+    brain.digest_sender.send_now()
+    say(reply_to(smtp.messages[-1], "Water bill paid 👍 Thanks for the nudge"))
+    assert titles(brain, "done") == {"Pay the water bill tomorrow"}
+
+
+def test_undo_the_delete_takes_back_only_that_and_deletes_nothing(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Finished 1. Delete 2"))
+    (answer,) = say(reply_to(answer, "No wait, undo the delete. It's 3 I wanted gone"))
+    assert len(brain.items()) == 3 and titles(brain, "done") == {"Tides"}
+    assert "write “delete 3”" in said(answer) and not remarks(brain)
+
+
+@pytest.mark.parametrize("kind, left", [("star", "snoozed_until"), ("snooze", "starred")])
+def test_one_kind_of_change_is_undone(brain, digest, say, kind, left):
+    (answer,) = say(reply_to(digest, "star 1, snooze 2"))
+    say(reply_to(answer, f"Please undo the {kind}"))
+    assert titles(brain, "starred") | titles(brain, "snoozed_until") == titles(brain, left) != set()
+
+
+def test_a_kind_that_the_answered_mail_did_not_confirm_is_not_undone(brain, digest, say):
+    (answer,) = say(reply_to(digest, "star 1"))
+    for mail in (answer, digest):
+        assert "Nothing was undone" in said(*say(reply_to(mail, "undo the delete")))
+    assert titles(brain, "starred") == {"Tides"}
+
+
+def test_words_beside_undo_are_no_remark(brain, digest, say):
+    (answer,) = say(reply_to(digest, "star 1"))
+    (answer,) = say(reply_to(answer, "Undo. 3 was the one I had in my head"))
+    assert not remarks(brain) and "Nothing was done about “3 was" in said(answer)
+
+
+def test_i_meant_moves_the_one_change_to_that_item_with_its_words(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Star 1. Finished 2, far too long"))
+    say(reply_to(answer, "Oops I meant 3 not 2"))
+    assert titles(brain, "done") == {"Building"} and titles(brain, "starred") == {"Tides"}
+    assert remarks(brain) == {"Building": ["far too long"]}
+
+
+@pytest.mark.parametrize("first", ["star 2 and snooze 2", "star 1"])
+def test_i_meant_asks_unless_just_one_change_was_to_that_item(brain, digest, say, first):
+    (answer,) = say(reply_to(digest, first))
+    before = brain.items()
+    assert "Say what to take back" in said(*say(reply_to(answer, "I meant 3 not 2")))
+    assert brain.items() == before
+
+
+def test_i_meant_restores_and_asks_before_it_deletes_another(brain, digest, say):
+    (answer,) = say(reply_to(digest, "star 1, delete 2"))
+    assert "write “delete 3”" in said(*say(reply_to(answer, "I meant 3, not 2")))
+    assert len(brain.items()) == 3
+
+
+def test_a_heading_names_its_items(brain, digest, say, smtp):
+    brain.digest_sender.send_now("week")
+    review = smtp.messages[-1]
+    assert "Which item" in said(*say(reply_to(review, "Read both highlights")))
+    assert "write “delete" in said(*say(reply_to(review, "Delete the highlights")))
+    assert len(brain.items()) == 3 and not titles(brain, "done")
+    say(reply_to(review, "Read all three highlights"))
+    assert len(titles(brain, "done")) == 3
+
+
+@pytest.mark.parametrize(
+    "words, kept",
+    [
+        ("2 was really good. Worth sharing with the platform team", "Sourdough"),
+        ("Done with 2. He's coming Tuesday at 8am", "Sourdough"),
+        ("Read all three, the last one was excellent", "Building"),
+    ],
+)
+def test_words_after_an_order_are_a_remark(brain, digest, say, words, kept):
+    say(reply_to(digest, words))
+    ((title, (text,)),) = remarks(brain).items()
+    assert title == kept and words.endswith(text)
+
+
+def test_less_of_a_topic_mutes_it_or_says_how(brain, digest, say):
+    assert "“mute”" in said(*say(reply_to(digest, "Finished 1. Less gloomy stuff please")))
+    assert not brain.library.muted_keys()
+    say(reply_to(digest, "Less Sourdough stuff please"))
+    assert brain.library.muted_keys() and not remarks(brain)
+
+
+def test_stop_reminding_me_leaves_an_article_unread(brain, digest, say):
+    say(reply_to(digest, "remind me about 2 on Friday at 9am"))
+    say(reply_to(digest, "Stop reminding me about 2"))
+    assert not (item(brain, "Sourdough").reminders or item(brain, "Sourdough").done)
+
+
+@pytest.mark.parametrize("lead", ["Also ", "Finished 1. Also, "])
+def test_also_is_no_part_of_a_note(brain, digest, say, lead):
+    say(reply_to(digest, f"{lead}remind me the plumber comes Tuesday at 8am"))
+    assert brain.items()[0].note == "remind me the plumber comes Tuesday at 8am"
