@@ -164,9 +164,9 @@ class CommandRunner:
     @contextmanager
     def _recording(self, verb: str, number: int, day: str = "") -> Iterator[None]:
         """Remember the entries of one change, so that a reply can take back just that."""
-        start = self._brain.timeline.head()
-        yield
-        if made := [entry.id for _, entry in self._brain.timeline.after(start)]:
+        with as_one_change(self._brain) as made:
+            yield
+        if made:
             self._response.changes.append(Change(verb, number, day, made))
 
     def _undo(self, command: Command) -> None:

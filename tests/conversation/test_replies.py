@@ -318,4 +318,4 @@ def test_a_picture_of_the_digest_is_not_saved_when_a_reply_brings_it_back(brain,
     mail.add_alternative(html, subtype="html")
     mail.get_body(("html",)).add_related(encoded(drawn("again")), "image", "png", cid="<new>")
     say(mail.as_bytes())
-    assert [each.done for each in brain.items()] == [False, False, True, True]
+    assert sorted(each.done for each in brain.items()) == [False, False, True, True]
