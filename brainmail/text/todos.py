@@ -64,6 +64,7 @@ _JOINT = re.compile(r";|(?:,| [-–—]+|:| and| but| so| then)(?: and| then| so
 _OBJECT = re.compile(r"(?:the|my|our|up|off|out)\b")
 _VERB_ENDING = re.compile(r"\w{3}(?:i[sz]e|ify|[^d]ate)$")
 _DETERMINERS = frozenset({"the", "a", "an", "my", "our", "some", "his", "her", "their"})
+_BEFORE_OBJECTS = frozenset({"up", "off", "on", "about", "for", "of", "with", "re"})
 _WORD = re.compile(r"\w[\w':-]*\w|\w")
 
 
@@ -253,7 +254,7 @@ def _is_imperative(words: list[str]) -> bool:
         return False
     first, rest = words[0], " ".join(words[1:])
     # "Work starts on Monday" and "Call with Sam went well" begin with a noun.
-    if words[1:] and words[1] != "may" and _states(words[1:2], after=first):
+    if words[1:] and words[1] != "may" and _states(_without_adjectives(words)[1:2], after=first):
         return False
     if first == "let":
         return "know" in words[2:5]
@@ -302,7 +303,8 @@ def _governs(clause: _Clause, when: When, head: int) -> bool:
     between = _words_of(clause.rest[: when.spans[0][0]])
     if not between:  # the date comes first, or says when a statement holds
         return True
-    verb, between = between[:head][-1], between[head:]
+    verb = between[:head][-1]
+    between = _without_adjectives([verb, *between[head:]])[1:]
     if clause.words[1:2] == ["with"] and _states(clause.words[1:]):
         return False
     is_closed = clause.rest[: when.spans[0][0]].rstrip().endswith(",")
@@ -311,6 +313,19 @@ def _governs(clause: _Clause, when: When, head: int) -> bool:
     if verb in ("get", "have"):  # "get the car serviced"
         between = [word for word in between if not word.endswith("ed") and word != "done"]
     return not _states(between, after=verb)
+
+
+def _without_adjectives(words: list[str]) -> list[str]:
+    """Drop a participle that describes an object: "pay estimated taxes", "pick up framed photo"."""
+    describes = [
+        word.endswith("ed")
+        and word not in _class("outcomes")
+        and (is_task_verb(before) or before in _BEFORE_OBJECTS)
+        and following not in _class("function_words")
+        and not following.endswith("ly")
+        for before, word, following in zip(["", *words], words, [*words[1:], "the"], strict=False)
+    ]
+    return [word for word, is_adjective in zip(words, describes, strict=False) if not is_adjective]
 
 
 def _states(words: list[str], after: str = "") -> bool:

@@ -365,6 +365,7 @@ def _ahead(days: int) -> Callable[[Parts, datetime], date]:
 
 
 _BEFORE_DATE = rf"(?:(?:next |this )?{_WEEKDAY},? )?(?:the )?"
+_CLOSE_OF_DAY = r"(?:eod|(?:the )?(?:end of (?:the )?day|close of (?:business|play)))"
 _WHICH = r"(?P<which>next|this)(?: coming)? "
 _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (r"(?P<iso>\d{4}-\d\d-\d\d)", lambda parts, _: date.fromisoformat(parts["iso"])),
@@ -372,6 +373,7 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (rf"{_BEFORE_DATE}(?P<month>{MONTH})\.? (?:the )?(?P<nth>{_NTH}){_YEAR}", _on_date),
     (r"(?P<a>\d\d?)(?:/|\.(?=\d+\.20\d\d))(?P<b>\d\d?)[/.](?P<year>(?:20)?\d\d)", _on_numbers),
     (rf"(?:{_WEEKDAY},? |{_LED})(?P<a>\d\d?)/(?P<b>\d\d?)(?:{_ENDS}|(?= \d))", _on_numbers),
+    (r"(?P<a>\d\d?)/(?P<b>\d\d?)(?=,? (?:at \d|@|\d\d?(?::\d\d| ?[ap]m\b)))", _on_numbers),
     (
         rf"(?:{_WEEKDAY},? (?:the )?|{_LED}the )(?P<nth>{ORDINAL})"
         rf"(?: of (?:the|(?P<which>next|this)) month|{_ENDS})",
@@ -394,10 +396,7 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     ),
     (rf"{_SPAN} (?:from now|from today|(?<=week )today)", _after_span),
     (r"tomm?orr?ow|tmrw?|tmw", _ahead(1)),
-    (
-        r"today|tonight|this (?:morning|afternoon|evening)|eod|(?:the )?end of (?:the )?day",
-        _ahead(0),
-    ),
+    (rf"today|tonight|this (?:morning|afternoon|evening)|{_CLOSE_OF_DAY}", _ahead(0)),
     (r"(?:the )?(?P<unit>weekend|week|month) (?P<after_next>after next)", _in_stretch),
     (r"(?:later (?:in the|this) |(?=eo))(?P<unit>week|month|eow|eom)", _in_stretch),
     (
@@ -419,6 +418,12 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (rf"(?<=in )(?:about |the next )?{_SPAN}(?:'?s? time)?", _after_span),
 )
 _PATTERNS = [
-    (re.compile(rf"(?<![\w/.#-]){_LEAD}(?:{pattern})(?![\w/]|(?(lead)(?!)|'s)|[-.]\w)"), read)
+    (
+        re.compile(
+            rf"(?<![\w/.#-]){_LEAD}(?:{_CLOSE_OF_DAY},? (?:on )?)?(?:{pattern})"
+            rf"(?:,? (?:by |at )?{_CLOSE_OF_DAY})?(?![\w/]|(?(lead)(?!)|'s)|[-.]\w)"
+        ),
+        read,
+    )
     for pattern, read in _READERS
 ]

@@ -220,3 +220,29 @@ def test_a_thing_that_is_not_to_be_done_gets_no_day(note):
 def test_a_time_with_a_dot_is_the_same_in_a_note_and_typed(words):
     typed = said(read_when(words, WEDNESDAY))
     assert [typed] == days(f"Call Ann {words}") == days(f"Call Ann {words.replace('.', ':')}")
+
+
+@pytest.mark.parametrize(
+    ("note", "due"),
+    [
+        ("Pay estimated taxes on the 15th", ["2026-03-15"]),
+        ("Send signed contract to Lee on Friday", ["2026-03-13"]),
+        ("need to return borrowed books on Friday", ["2026-03-13"]),
+        ("Pick up framed photo on Saturday", ["2026-03-14"]),
+        ("Email updated deck to Sam tomorrow", ["2026-03-12"]),
+        ("Rotate expired certs on Monday", ["2026-03-16"]),
+        ("Merge approved PR on Friday", ["2026-03-13"]),
+        ("Deploy caused outage on Friday", []),
+        ("Post arrived on Friday", []),
+        ("Pay increased sharply in May", []),
+        ("Send the report by EOD Friday", ["2026-03-13"]),
+        ("Send the report Friday by end of day", ["2026-03-13"]),
+        ("Send the report by close of business on 20 March", ["2026-03-20"]),
+        ("Send the report by EOD tomorrow", ["2026-03-12"]),
+        ("Send the report by EOD", ["2026-03-11"]),
+        ("Dentist 3/16 8:15am", ["2026-03-16 08:15"]),
+        ("Dentist 16/3 at 2pm", ["2026-03-16 14:00"]),
+    ],
+)
+def test_participles_the_close_of_a_day_and_figures_before_a_time(note, due):
+    assert days(note) == due
