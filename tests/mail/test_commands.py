@@ -97,9 +97,9 @@ def test_to_dos_are_reported_in_their_own_words_and_are_not_read(text, expected)
         ("expenses are in", "done 1"),
         ("finally handed in my expenses", "done 1"),
         ("doc's gone to Priya", "done 2"),
-        ("Priya is in", "note"),
+        ("Priya is in", "aside"),
         ("Sent Priya the invoice", "note"),
-        ("expenses are not in", "note"),
+        ("expenses are not in", "aside"),
     ],
 )
 def test_what_was_to_be_sent_is_done_when_it_is_in(text, expected):
@@ -174,6 +174,58 @@ def test_the_one_to_do_that_fits_is_not_asked_about(text, expected):
 
 def test_a_fact_is_a_note_though_it_shares_a_word_with_a_to_do():
     assert gist("done 2\nThe dentist's number is 555 0142") == "done 2; note"
+
+
+ERRANDS = {
+    1: "Pay estimated taxes",
+    2: "Get mom a card",
+    3: "Dentist 8:15am",
+    4: "Tax idea",
+    5: "Zig",
+}
+WITH_ERRANDS = Listing(ERRANDS, [*ERRANDS], todos=[1, 2, 3, 4], sections={"to do": (1, 2, 3)})
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        (
+            "Delete 4. Remind me about the estimated taxes on April 15",
+            "delete 4; snooze 1 on april 15",
+        ),
+        ("Delete 4. Remind me about the new idea for gutters on April 15", "delete 4; note"),
+        ("Star 5, remind me of the gutters", "star 5; ask"),
+        ("Card one needs a reminder, April 15", "snooze 2 april 15"),
+        ("Dentist is on the 16th, same time", "snooze 3 on the 16th"),
+        ("The dentist was on Monday", "aside"),
+        ("Kim's dentist is on Friday", "note"),
+        ("note: Dentist is on Friday", "note"),
+        ("Zig on Monday", "note"),
+        ("Star 5, card's in the mail.", "star 5; aside"),
+        ("Card's in the mail.", "aside"),
+        ("All three todos are done, and trash 4", "done 1,2,3; delete 4"),
+        ("All 4 todos are done", "done 1,2,3,4"),
+        ("Both todos are done", "ask"),
+        ("Delete both todos", "ask"),
+    ],
+)
+def test_words_on_a_listed_to_do_reach_it_and_no_other(text, expected):
+    assert gist(text, WITH_ERRANDS) == expected
+
+
+@pytest.mark.parametrize(
+    "before, expected",
+    [
+        ("", "snooze 1 tomorrow morning"),
+        ("Paid federal, still need to do state.", "snooze 1 tomorrow morning; aside"),
+        ("Loved that article.", "ask; aside"),
+        ("The plumber is coming.", "ask; aside"),
+        ("Need to call Bob.", "note; ask"),
+    ],
+)
+def test_remind_me_is_of_the_only_to_do_unless_something_else_came_up(before, expected):
+    listing = Listing(ERRANDS, [1, 5], todos=[1])
+    assert gist(f"{before} Remind me tomorrow morning", listing) == expected
 
 
 def test_this_weekend_is_over_on_sunday():

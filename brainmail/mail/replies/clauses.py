@@ -177,6 +177,17 @@ class Clause:
         return bool(is_asked) and not (self.is_reason or self.has("negation"))
 
     @property
+    def asks_for_reminder(self) -> bool:
+        """Whether it opens with "remind me" or the like, as "2 will remind me of Rome" does not."""
+        return any(
+            verb == "snooze"
+            and found[0].endswith((" me", "reminder"))
+            and not words_beyond(self.text[: found.start()], "filler")
+            and ITEMS not in self.text[: found.start()]
+            for verb, found in verbs_in(self.text)
+        )
+
+    @property
     def has_unknown_object(self) -> bool:
         """Whether it is only an order on things that we should know: "read both highlights"."""
         is_order = _ON_KNOWN_THINGS.fullmatch(self.text)

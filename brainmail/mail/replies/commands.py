@@ -29,6 +29,7 @@ from brainmail.mail.replies.sentences import (
     MINUTES,
     POLITE,
     asks_for_reading,
+    asks_for_reminder,
     changes_an_item,
     clause_starts,
     ends_a_remark,
@@ -47,6 +48,7 @@ from brainmail.mail.replies.sentences import (
     minutes_in,
     named_in,
     only_named,
+    only_to_do,
     opens_question,
     plain_form,
     points_back,
@@ -54,6 +56,7 @@ from brainmail.mail.replies.sentences import (
     short_dictation,
     speaks_of_items,
     stands_alone,
+    to_do_told_of,
     up_to_an_order,
     without_aside,
     without_joint,
@@ -144,7 +147,8 @@ def parse_commands(
     every = [plain_form(sentence, listing) for line in lines for sentence in line]
     numbered = {n for plain in every for items in named_in(plain, listing) for n in items}
     is_busy = any(changes_an_item(plain, listing) for plain in every)
-    reading = _Reading(ClauseReader(References(listing, numbered), is_busy))
+    references = References(listing, numbered)
+    reading = _Reading(ClauseReader(references, is_busy, only_to_do(every, listing)))
     for sentences in lines:
         reading.read_line(sentences)
     for said, gloss in (glosses or {}).items():
@@ -373,7 +377,7 @@ class _Reading:
         if is_readable and (may_retract or not is_talk) and orders.read(plain, sentence):
             self._notes += links
             for clause in [each for each in orders.passed_over if each not in known]:
-                if is_fact(self._plain(clause), self._listing):
+                if self._is_own_note(self._plain(clause)):
                     del orders.passed_over[clause]
                     self._notes.append(clause)
         elif is_talk:
@@ -388,6 +392,11 @@ class _Reading:
         else:
             self._read_prose(sentence, plain)
 
+    def _is_own_note(self, plain: str) -> bool:
+        """Whether words that order nothing are a fact, or ask for a reminder of something new."""
+        is_of_items = any(c.references for c in clauses_of(plain[:LONGEST_ORDER]))
+        return is_fact(plain, self._listing) or (asks_for_reminder(plain) and not is_of_items)
+
     def _read_prose(self, sentence: str, plain: str) -> None:
         """Take in a sentence with no order: a remark, a mere pointer, a note or a word aside."""
         orders, references = self._orders, self._orders.references
@@ -397,7 +406,7 @@ class _Reading:
         self._unread.append(sentence)
         if is_request(plain):
             orders.missed.add(sentence)
-        elif remark := self._as_remark(sentence, plain):
+        elif not asks_for_reminder(plain) and (remark := self._as_remark(sentence, plain)):
             self._remarks.append(remark)
             return
         if numbers := only_named(plain, self._listing):
@@ -408,7 +417,7 @@ class _Reading:
         self._asides[sentence] = references.latest if points_back(plain) else ()
         # "It" outlasts a word aside such as "Mind blown", though no longer for certain.
         references.is_guess |= not speaks_of_items(plain, self._listing)
-        is_own = is_fact(plain, self._listing) or ends_in_task(plain, self._listing)
+        is_own = self._is_own_note(plain) or ends_in_task(plain, self._listing)
         if is_own or stands_alone(sentence):
             self._notes.append(sentence)
             references.latest = ()
@@ -477,14 +486,23 @@ class _Reading:
         ]
         result = replace(result, unread=(*open_doubts, *self._unread, *passed_over))
         is_missed = any(any(named_in(self._plain(e), self._listing)) for e in orders.missed)
-        if commands or doubts or orders.commands or is_missed:
+        if commands or doubts or orders.commands or is_missed or self._only_tells_of_a_to_do():
             result = replace(result, note="\n".join(map(_without_lead, notes)))
             return self._with_asides(result, self._beside(commands, notes))
         return replace(result, note=_without_lead(body) if self._prose else "")
 
+    def _only_tells_of_a_to_do(self) -> bool:
+        """Whether it is one sentence on a listed to-do, which is a remark and no new note."""
+        is_alone = len(self._prose) == 1 and not self._notes
+        return is_alone and bool(to_do_told_of(self._plain(self._prose[0]), self._listing))
+
     def _with_asides(self, result: ReplyCommands, asides: tuple[Aside, ...]) -> ReplyCommands:
         """Add the other words. Those in the form of an order are said not to be understood."""
-        missed = [said for said, _ in asides if said in self._orders.missed]
+        missed = [
+            said
+            for said, _ in asides
+            if said in self._orders.missed or asks_for_reminder(self._plain(said))
+        ]
         return replace(
             result,
             asides=(*(aside for aside in asides if aside[0] not in missed),),
@@ -519,4 +537,5 @@ class _Reading:
         is_on_one = len(ordered) == 1 and all(c.numbers for c in commands)
         if is_on_one and words in self._sequels and not (self._orders.doubts or self._questions):
             in_mind = in_mind or (*ordered,)
+        in_mind = in_mind or (self._orders.to_do if only_to_do([plain], self._listing) else ())
         return named or (in_mind if {*in_mind} <= ordered and not is_unknown else ())

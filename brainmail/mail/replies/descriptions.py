@@ -4,12 +4,20 @@ The rules then need to know only numbers, and no word of a title can pass for an
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from brainmail.mail.replies.references import GUESS, REFERENCE_ALONE, ItemNumbers, Listing, matching
+from brainmail.mail.replies.references import (
+    GUESS,
+    REFERENCE_ALONE,
+    UNKNOWN,
+    ItemNumbers,
+    Listing,
+    matching,
+)
 from brainmail.mail.replies.vocabulary import ITEMS, verbs_in, words, words_beyond
 from brainmail.text.sentences import stop_words
 from brainmail.text.todos import is_task_verb
+from brainmail.text.when import CARDINALS
 
 _SHORTEST_QUOTATION = 3  # words of a title; fewer may be about anything
 _MOST_STRAY_WORDS = 2
@@ -20,7 +28,7 @@ _NOUN = rf"(?:{words('noun').pattern})"
 _WORD = r"[\w'.+#/-]+"
 _SOME = (
     r"\b(?<!rest of )(?:(?:all|both) (?:of )?)?(?:the|my|those|these|today's|both|all)"
-    r" (?:two |three )?"
+    rf" (?:(?P<count>{'|'.join(CARDINALS[1:])}|\d\d?) )?"
 )
 _GROUP = re.compile(
     rf"{_SOME}(?:(?:(?P<old>old(?:er)?|backlog|resurfaced)|(?P<new>new(?:er)?)) "
@@ -51,7 +59,7 @@ def with_numbers(text: str, listing: Listing) -> str:
     """Return a lower-case text with each description replaced that fits without doubt."""
     if not listing.names:
         return text
-    text = _GROUP.sub(lambda found: _written(_group(found, listing), GUESS) or found[0], text)
+    text = _GROUP.sub(lambda found: _counted(found, _groups(found, listing)), text)
     text = _with_sections(text, listing)
     text = _SHARED_NOUN.sub(r"\1", _with_titles(text, listing))
     text = _BEFORE_NOUN.sub(lambda found: _described(found, listing) or found[0], text)
@@ -63,6 +71,23 @@ def with_numbers(text: str, listing: Listing) -> str:
 
 def _written(numbers: ItemNumbers, mark: str = "#") -> str:
     return " and ".join(f"{mark}{number}" for number in numbers)
+
+
+def _counted(found: re.Match[str], groups: Sequence[ItemNumbers]) -> str:
+    """Write the first group that has as many items as were said, as in "all three to-dos"."""
+    if not any(groups):
+        return found[0]
+    said = found["count"] or ("two" if found[0].startswith("both") else "0")
+    count = int(said) if said.isdigit() else CARDINALS.index(said) + 1
+    fitting = (group for group in groups if group and count in (0, len(group)))
+    return _written(next(fitting, ()), GUESS) or UNKNOWN
+
+
+def _groups(found: re.Match[str], listing: Listing) -> list[ItemNumbers]:
+    """Return what it may mean, the likeliest first: the to-dos under that heading, or any note."""
+    group = _group(found, listing)
+    headed = listing.sections.get("to do", ()) if found.lastgroup == "todos" else ()
+    return [tuple(n for n in group if n in headed), group]
 
 
 def _group(found: re.Match[str], listing: Listing) -> ItemNumbers:
@@ -84,9 +109,7 @@ def _with_sections(text: str, listing: Listing) -> str:
         ending = "(?: section)?" if heading.endswith("s") else " section"
         named = re.finditer(f"{_SOME}{re.escape(heading)}{ending}{_AFTER_HEADING}", text)
         for found in reversed([*named]):
-            count = 3 if " three " in found[0] else 2 * bool(re.search("^both | two ", found[0]))
-            if count in (0, len(numbers)):
-                text = f"{text[: found.start()]}{_written(numbers, GUESS)}{text[found.end() :]}"
+            text = f"{text[: found.start()]}{_counted(found, [numbers])}{text[found.end() :]}"
     return text
 
 

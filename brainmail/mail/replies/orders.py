@@ -57,6 +57,7 @@ class ClauseReader:
 
     references: References
     is_busy: bool = False  # whether the reply has an order on an item anywhere
+    to_do: ItemNumbers = ()  # what a bare "remind me" is about, if no item was named
     commands: list[Command] = field(default_factory=list)
     doubts: list[tuple[str, str]] = field(default_factory=list)  # the words, and what to ask
     # Clauses that were not understood, in sentences that were, with the items then in mind.
@@ -325,10 +326,12 @@ class ClauseReader:
             return [Command(UNREAD if re.search("need|want|like", clause.text) else LEAVE, numbers)]
         if clause.has("partly") and not (clause.unknown or clause.days):
             return [Command(UNREAD, numbers)]
-        # Alone, "dentist on Monday" may as well be news.
+        # Alone, "Rust on Monday" may as well be news. As a note, a to-do's would be its twin.
+        is_to_do = len(numbers) == 1 and numbers[0] in self.references.listing.todos
+        is_to_do &= not re.search(r"\b(?:was|were|had)\b", clause.text)
         is_plan = any(each.days and each.unknown for each in after)
         is_wanted = clause.has("future") or _MEANT_AS_ORDER.search(clause.text)
-        is_order = self.commands or self.is_busy or is_plan or is_wanted
+        is_order = self.commands or self.is_busy or is_plan or is_wanted or is_to_do
         if clause.days and not clause.has("past") and (is_order or not clause.unknown):
             return [Command("snooze", numbers, day_of(clause))]
         return self._likewise(clause, numbers)
@@ -393,6 +396,13 @@ class ClauseReader:
         is_idiom = verbs == ["move"] and not (clause.days or MOVES.search(clause.text))
         return bool(clause.references) and not is_idiom
 
+    def _implied(self, clause: Clause) -> ItemNumbers:
+        references = self.references
+        if self.to_do and clause.asks_for_reminder and references.is_blank:
+            references.is_guess = True
+            return references.mention(self.to_do)
+        return references.implied()
+
     def _items(self, clause: Clause, verbs: list[str]) -> ItemNumbers:
         """Return the items of a clause with a verb, or none if it is about something else."""
         if clause.is_explicit:  # but "the one like 3" is not 3
@@ -417,7 +427,7 @@ class ClauseReader:
             is_taken = is_taken and not (self._last[-1].verb == DISMISS and clause.text != "delete")
             if "delete" in verbs and is_taken and not clause.joint:  # it may head what follows
                 return self.references.ask()
-            return self.references.implied()
+            return self._implied(clause)
         is_for_a_purpose = re.search(r"\| (?:to|for my) ", clause.beside_verbs)
         if is_for_a_purpose and self.references.latest and any(map(clause.asks_to_see, verbs)):
             return self.references.implied()  # "can I have the full text to print?"

@@ -16,6 +16,7 @@ ItemNumbers = tuple[int, ...]
 
 WHICH = "Which item do you mean"
 GUESS = "\ue002"  # in place of "#", before a number that was only guessed from a description
+UNKNOWN = f"{GUESS}0"  # in place of a description that is of some items, but not clearly of which
 
 _MOST_NUMBERS = 100
 _LONGEST_PHRASE = 100  # characters
@@ -152,6 +153,8 @@ class References:
 
     def resolve(self, phrase: str) -> ItemNumbers:
         """Return the numbers that a match of REFERENCE or NAMED stands for, or raise Unsure."""
+        if UNKNOWN in phrase:
+            return self.mention(self.ask())
         if re.fullmatch(_NEIGHBOUR, phrase):
             return self._neighbour(phrase)
         if self._hinted and re.fullmatch(f"(?:that|this){_NOUN}", phrase):
@@ -229,6 +232,11 @@ class References:
     def is_torn(self) -> bool:
         """Whether a word of another item's title came after the latest item."""
         return bool(self.latest and self._hinted and not {*self.latest} & {*self._hinted})
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether no words so far have named an item, or seemed to."""
+        return not (self.latest or self._named or self._hinted or self._is_lost)
 
     @property
     def has_item_in_mind(self) -> bool:

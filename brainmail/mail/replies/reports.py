@@ -44,6 +44,12 @@ def to_dos_in(clause: Clause, listing: Listing) -> ItemNumbers:
     return tuple(n for n in listing.todos if said & stem_set(_task(listing.names[n])[1]))
 
 
+def has_deed_of(clause: Clause, name: str) -> bool:
+    """Whether it has the to-do's verb in the past, if only for a part of it: "paid half"."""
+    verb, _ = _task(name)
+    return any(_is_past_of(word, verb) for word in clause.unknown)
+
+
 def _task(name: str) -> tuple[str, str]:
     """Return a to-do's verb or, if it has none that is known, "", and its other words."""
     name = WHEN.sub("", name.lower().replace("’", "'"))

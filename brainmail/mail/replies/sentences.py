@@ -16,7 +16,7 @@ from brainmail.mail.replies.references import (
     matching,
     numbers_alone,
 )
-from brainmail.mail.replies.reports import reported_done, to_dos_in
+from brainmail.mail.replies.reports import has_deed_of, reported_done, to_dos_in
 from brainmail.mail.replies.spelling import respelt
 from brainmail.mail.replies.vocabulary import WHEN, words, words_beyond
 from brainmail.text.sentences import stop_words
@@ -79,8 +79,9 @@ _FOR_READING = re.compile(
     r"|light)(?: \w+)? reads?\b"
     r"|(?:anything|something) (?:short|quick|light))"
 )
+_OF_AN_OWNER = r"\w's \w+ (?:\w+ )?(?:is|are)\b"  # "the dentist's number is"
 _PLACE_OR_FIGURE = re.compile(
-    r"\d|\w's \w+ (?:\w+ )?(?:is|are)\b|(?:\b(?:is|are|lives?)|'s) (?:now |kept )?(?:called|at|in"
+    rf"\d|{_OF_AN_OWNER}|(?:\b(?:is|are|lives?)|'s) (?:now |kept )?(?:called|at|in"
     r"|on|under|behind|inside|next to|with) "
 )
 
@@ -236,6 +237,31 @@ def is_request(plain: str) -> bool:
     return bool(is_plea) or any(clause.is_request for clause in _clauses(plain))
 
 
+def asks_for_reminder(plain: str) -> bool:
+    return any(clause.asks_for_reminder for clause in _clauses(plain))
+
+
+def only_to_do(sentences: list[str], listing: Listing) -> ItemNumbers:
+    """Return the mail's one to-do, if these plain sentences tell of its deed or of nothing."""
+    if len(listing.todos) != 1:
+        return ()
+    (number,) = listing.todos
+    clauses = [clause for plain in sentences for clause in _clauses(plain)]
+    is_touched = any(has_deed_of(clause, listing.names[number]) for clause in clauses)
+    is_bare = all(clause.is_plain and not clause.references for clause in clauses)
+    return (number,) if is_touched or is_bare else ()
+
+
+def to_do_told_of(plain: str, listing: Listing) -> ItemNumbers:
+    """Return the one to-do that has all of its subject, as for "the card is in the mail"."""
+    if re.search(_OF_AN_OWNER, plain):
+        return ()
+    names = {number: listing.names[number] for number in listing.todos}
+    subject = [word for c in _clauses(without_aside(plain))[:1] for word in c.subject]
+    found = matching(" ".join(subject), names)
+    return found if len(found) == 1 else ()
+
+
 def is_bare_wish(plain: str) -> bool:
     """Whether it opens as "can I have more?" does, and is no question."""
     return bool(POLITE.match(plain)) and any(
@@ -303,6 +329,7 @@ def is_fact(plain: str, listing: Listing) -> bool:
     if not (first and first.subject) or points_back(plain) or _titled(first, listing):
         return False
     is_own = _listed_in(plain, listing) or re.search(r"\bi\b", plain)
+    is_own = is_own or to_do_told_of(plain, listing)
     return not is_own and bool(_PLACE_OR_FIGURE.search(WHEN.sub("", plain)))
 
 
