@@ -115,10 +115,25 @@ class Conversation:
                 response.say_unclear(typed, question)
             if response.made:
                 response.say("Reply “undo” to take that back.")
+            if thread.is_reminder and reply.text() and not (response.paragraphs or response.shown):
+                self._say_still_open(thread, response)
             if response.paragraphs or response.shown:
                 self._record(reply, thread, response)
             else:
                 self._stay_silent(reply, "it asks for nothing")
+
+    def _say_still_open(self, thread: Thread, response: AnswerMail) -> None:
+        """Answer "got it", which may have meant done. Only once, so that it can start no loop."""
+        answers = self._timeline.entries(kinds.OUTGOING, appended=_around_now(_TRIED_FOR))
+        if any(thread.message_ids[-1] in answer.texts("thread") for answer in answers):
+            return
+        if todos := [*thread.listing(self._library).todos]:
+            response.about += todos
+            response.say(
+                "They stay open. Reply “done” and a number to close one."
+                if todos[1:]
+                else "It stays open. Reply “done” to close it."
+            )
 
     def _reason_for_silence(self, reply: Entry, thread: Thread) -> str | None:
         if not (thread.mail or reply.text("evidence")):

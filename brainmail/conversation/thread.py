@@ -64,6 +64,11 @@ class Thread:
         return int(self.mail.content.get("turn", 0)) if self.mail else 0
 
     @property
+    def is_reminder(self) -> bool:
+        """Whether the mail is a timed reminder itself, and not an answer under one."""
+        return bool(self.mail and self.mail.text("period") == "reminder")
+
+    @property
     def answers(self) -> list[str]:
         """The ids of its answers to questions and its mails that brought up items, oldest first."""
         if not self.mail:

@@ -157,6 +157,43 @@ def test_a_part_of_the_day_that_has_begun_is_a_reminder_for_today(brain, digest,
     assert [(str(r.day), r.at) for r in item(brain, "Building").reminders] == [("2026-03-10", None)]
 
 
+def test_nothing_is_kept_on_an_item_that_the_reply_deletes(brain, digest, say):
+    id = item(brain, "Sourdough").id
+    assert "far too long" in said(*say(reply_to(digest, "Delete 2. It was far too long.")))
+    deleted = brain.library.get(id, deleted=True)
+    assert deleted.deleted and not deleted.annotations
+
+
+def test_a_name_that_is_no_topic_is_not_muted(brain, digest, say):
+    assert "“GSA” is not one of your topics" in said(*say(reply_to(digest, "No more GSA stuff")))
+    assert "Nearest: “Sourdough”" in said(*say(reply_to(digest, "mute sourdogh")))
+    assert not brain.library.muted_keys()
+
+
+@pytest.mark.parametrize("words", ["👍", "Got it"])
+def test_a_nod_to_a_reminder_is_told_once_that_it_stays_open(
+    brain, digest, say, smtp, clock, words
+):
+    say(reply_to(digest, "Remind me to call the bank tomorrow at 3pm"))
+    clock.move_to(datetime(2026, 3, 11, 15, 1, tzinfo=brain.config.zone))
+    assert brain.digest_sender.send_reminders()
+    reminder = smtp.messages[-1]
+    (answer,) = say(reply_to(reminder, words))
+    assert "It stays open" in said(answer) and not brain.items()[0].done
+    assert say(reply_to(answer, "Thanks")) == say(reply_to(reminder, "Thanks!")) == []
+    say(reply_to(answer, "done"))
+    assert brain.items()[0].done
+
+
+def test_a_to_do_given_another_day_keeps_its_time(brain, smtp, clock, say):
+    say(note_mail("Call the dentist tomorrow at 8:15am"))
+    brain.process()
+    brain.digest_sender.send_now()
+    say(reply_to(smtp.messages[-1], "Dentist is on the 16th, same time"))
+    (dentist,) = brain.items()
+    assert (str(dentist.remind_on), str(dentist.remind_at)) == ("2026-03-16", "08:15:00")
+
+
 def test_thanks_get_no_answer_and_help_comes_only_when_asked_for(brain, digest, say):
     assert say(reply_to(digest, "Nice picks today, thanks!")) == []
     assert "finished the first two" in said(*say(reply_to(digest, "help")))

@@ -61,7 +61,7 @@ def item(brain, title):
 def test_commands_are_done_once_and_confirmed_in_one_mail(brain, digest, say, smtp):
     reply = reply_to(
         digest,
-        "done 1\nsnooze 2 1w\ntag 3 +rust -building\nmute crypto",
+        "done 1\nsnooze 2 1w\ntag 3 +rust -building\nmute tides",
         Message_ID="<r@example.com>",
         Reply_To="other@elsewhere.example",
     )
@@ -69,7 +69,7 @@ def test_commands_are_done_once_and_confirmed_in_one_mail(brain, digest, say, sm
     assert item(brain, "Tides").done
     assert str(item(brain, "Sourdough").snoozed_until) == "2026-03-17"
     assert [topic.lower() for topic in item(brain, "Building").topics] == ["rust"]
-    for words in ("Done: 1. “Tides”", "Tuesday 17 March 2026", "Tagged: 3.", "Muted: crypto"):
+    for words in ("Done: 1. “Tides”", "Tuesday 17 March 2026", "Tagged: 3.", "Muted: tides"):
         assert words in text_of(answer)
     assert answer["In-Reply-To"] == "<r@example.com>"
     assert digest["Message-ID"] in answer["References"]
