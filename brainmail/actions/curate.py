@@ -191,10 +191,21 @@ def mute(library: "Library", topic: str, muted: bool = True) -> Result:
     meant = _meant(library, _topic_name(topic))
     # Unmuting by a synonym also ends a mute that an older library holds under it.
     library.timeline.append(kinds.MUTE, {"topic": meant, "muted": muted, "exact": muted})
-    items = count_of(library.count(Selection(topic=meant)), "item")
-    head = f"{'Muted' if muted else 'Unmuted'}: {topic}"
+    number = library.count(Selection(topic=meant))
+    items, head = count_of(number, "item"), f"{'Muted' if muted else 'Unmuted'}: {topic}"
+    if muted and not number:
+        return Result(f"{head}. {_on_empty_topic(library, topic)}", head)
     effect = f"stays out of resurfacing until “unmute {topic}”" if muted else "can come back again"
     return Result(f"{head} ({items}) {effect}.", head)
+
+
+def _on_empty_topic(library: "Library", name: str) -> str:
+    from difflib import get_close_matches
+
+    topics = {topic.name.lower(): topic.name for topic in library.topics()}
+    near = [f"“{topics[each]}”" for each in get_close_matches(name.lower(), topics)]
+    said = "No item has that topic, so nothing stays away yet."
+    return f"{said} Nearest: {listed(near)}." if near else said
 
 
 def _topic_name(typed: str) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from difflib import get_close_matches
 from functools import partial
 
 from brainmail.actions.more import fuller_summary
@@ -13,13 +12,11 @@ from brainmail.actions.reading_list import next_to_read
 from brainmail.actions.save import add_from_reply
 from brainmail.actions.table import action_named, perform
 from brainmail.actions.undo import as_one_change, undo_reply
-from brainmail.analysis.vocabulary import with_heading
 from brainmail.brain import Brain
 from brainmail.conversation.thread import AnswerMail, Change, Showing, Thread
 from brainmail.conversation.turns import turns
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.library.item import Item
-from brainmail.library.library import Selection
 from brainmail.mail.replies.commands import Aside
 from brainmail.mail.replies.meanings import Command
 from brainmail.outgoing.content import short_title
@@ -156,8 +153,6 @@ class CommandRunner:
             raise BrainmailError("It seems to hold a secret.")
         if verb == "undo":
             self._undo(command)
-        elif verb == "mute" and not self._is_topic(command.rest):
-            self._response.say(self._no_topic(command.rest))
         elif verb in ("mute", "unmute"):
             self._response.say(self._perform("mute", None, "", [command.rest], undo=verb != "mute"))
         elif verb not in _SHOWING:
@@ -166,17 +161,6 @@ class CommandRunner:
                 with self._recording("skip" if command.is_skip else verb, number, day):
                     said = self._act(command, number, item)
                 self._confirm(number, item, said)
-
-    def _is_topic(self, name: str) -> bool:
-        return any(self._library.count(Selection(topic=each)) for each in with_heading(name))
-
-    def _no_topic(self, name: str) -> str:
-        topics = {topic.name.lower(): topic.name for topic in self._library.topics()}
-        near = [f"“{topics[each]}”" for each in get_close_matches(name.lower(), topics)]
-        advice = (
-            f"Nearest: {listed(near)}." if near else "To drop an item, write “skip” and its number."
-        )
-        return f"Nothing was muted: “{clipped(name, 80)}” is not one of your topics. {advice}"
 
     @contextmanager
     def _recording(self, verb: str, number: int, day: str = "") -> Iterator[None]:

@@ -26,6 +26,7 @@ TOKEN_FILE = "web-token"
 
 # A token without this mark served as the cookie itself, so other servers may have been sent it.
 _TOKEN_MARK = "v2-"
+_LEAKY_COOKIE = re.compile(r"brainmail-\d+")
 _COOKIE_SECONDS = 365 * 24 * 3600
 _ROOT = re.compile(r"(?:/at/[0-9a-f]{32})?")
 _RESUME = "/resume"
@@ -102,7 +103,8 @@ class Guard:
         return None
 
     def _cookies_for(self, request: Request) -> list[str]:
-        cookies = []
+        leaky = filter(_LEAKY_COOKIE.fullmatch, request.cookies)
+        cookies = [f"{name}=; Max-Age=0; Path=/" for name in leaky]
         if self._has_token(request):
             # A script's jar visits no other server, so its cookie serves the plain addresses.
             path = self._root if _is_browser(request) else "/"

@@ -245,12 +245,13 @@ def test_a_picture_that_is_called_a_secret_is_private_unread(
 def test_a_frame_that_shows_a_secret_goes_to_no_other_machine(home, model, monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", is_installed)
     need(ocr.is_installed(), ocr.INSTALL_COMMAND)
-    frames = [drawn(paper="red")] * 3 + [drawn("My bank PIN is 4827")] * 3
+    # The middle frame is clean, or the whole video would be private.
+    frames = [drawn(paper="red")] * 4 + [drawn("My bank PIN is 4827")] * 2
     with using(home.configure(speech={"model": whisper()}), model, vision="eyes-cloud") as brain:
         receive(brain, mail_with({"screen.mov": recorded(ending="mov", frames=frames)}))
         brain.process()
-    (sent,) = pictures_sent(model)
-    assert sent.getpixel((0, 0))[1] < 50
+    sent = pictures_sent(model)
+    assert len(sent) == 2 and all(frame.getpixel((0, 0))[1] < 50 for frame in sent)
 
 
 def test_a_picture_whose_text_could_not_be_read_goes_to_no_other_machine(home, model, monkeypatch):

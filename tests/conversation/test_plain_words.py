@@ -164,10 +164,9 @@ def test_nothing_is_kept_on_an_item_that_the_reply_deletes(brain, digest, say):
     assert deleted.deleted and not deleted.annotations
 
 
-def test_a_name_that_is_no_topic_is_not_muted(brain, digest, say):
-    assert "“GSA” is not one of your topics" in said(*say(reply_to(digest, "No more GSA stuff")))
+def test_muting_a_name_that_is_no_topic_says_that_nothing_stays_away(brain, digest, say):
+    assert "No item has that topic" in said(*say(reply_to(digest, "No more GSA stuff")))
     assert "Nearest: “Sourdough”" in said(*say(reply_to(digest, "mute sourdogh")))
-    assert not brain.library.muted_keys()
 
 
 @pytest.mark.parametrize("words", ["👍", "Got it"])

@@ -61,7 +61,7 @@ def item(brain, title):
 def test_commands_are_done_once_and_confirmed_in_one_mail(brain, digest, say, smtp):
     reply = reply_to(
         digest,
-        "done 1\nsnooze 2 1w\ntag 3 +rust -building\nmute tides",
+        "done 1\nsnooze 2 1w\ntag 3 +rust -building\nmute crypto",
         Message_ID="<r@example.com>",
         Reply_To="other@elsewhere.example",
     )
@@ -69,7 +69,7 @@ def test_commands_are_done_once_and_confirmed_in_one_mail(brain, digest, say, sm
     assert item(brain, "Tides").done
     assert str(item(brain, "Sourdough").snoozed_until) == "2026-03-17"
     assert [topic.lower() for topic in item(brain, "Building").topics] == ["rust"]
-    for words in ("Done: 1. “Tides”", "Tuesday 17 March 2026", "Tagged: 3.", "Muted: tides"):
+    for words in ("Done: 1. “Tides”", "Tuesday 17 March 2026", "Tagged: 3.", "Muted: crypto"):
         assert words in text_of(answer)
     assert answer["In-Reply-To"] == "<r@example.com>"
     assert digest["Message-ID"] in answer["References"]
@@ -318,4 +318,4 @@ def test_a_picture_of_the_digest_is_not_saved_when_a_reply_brings_it_back(brain,
     mail.add_alternative(html, subtype="html")
     mail.get_body(("html",)).add_related(encoded(drawn("again")), "image", "png", cid="<new>")
     say(mail.as_bytes())
-    assert sorted(each.done for each in brain.items()) == [False, False, True, True]
+    assert [each.done for each in brain.items()] == [False, False, True, True]

@@ -80,7 +80,7 @@ def test_the_token_is_private_and_lasts_until_its_file_goes(home):
     assert token_of(home.path) != token
 
 
-def test_a_token_that_served_as_a_cookie_is_replaced(home, brain):
+def test_a_token_that_served_as_a_cookie_is_replaced_and_its_cookies_are_cleared(home, brain):
     leaked = secrets.token_urlsafe(32)
     (home.path / TOKEN_FILE).write_text(leaked)
     with serving(brain, 0) as url:
@@ -89,7 +89,7 @@ def test_a_token_that_served_as_a_cookie_is_replaced(home, brain):
         cookie = "; ".join(f"{name}={leaked}" for name in [*names, "other"])
         reply = httpx.get(page, params={"token": leaked}, headers={"Cookie": cookie})
     assert reply.status_code == 401
-    assert "set-cookie" not in reply.headers
+    assert reply.headers.get_list("set-cookie") == [f"{n}=; Max-Age=0; Path=/" for n in names]
 
 
 @pytest.mark.parametrize(
