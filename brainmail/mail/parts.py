@@ -10,7 +10,7 @@ from email.parser import BytesFeedParser
 from itertools import groupby
 from xml.parsers.expat import ExpatError
 
-from brainmail.mail import links, signatures
+from brainmail.mail import links, quotes, signatures
 from brainmail.mail.headers import decoded_header, with_mime_headers_only, without_lead_in
 from brainmail.mail.values import Content
 from brainmail.text.characters import decoded, scrubbed
@@ -205,8 +205,8 @@ def _best_alternative(texts: list[str], content: Content) -> str:
     content.aside += _lines_not_in(rich, poorer)
     if not (missing := _links_not_in(rich, poorer[0])):
         return rich
-    unsigned = signatures.parted(poorer[0]).text
-    shared = {link.written for link in links.found_in(unsigned)}
+    own = quotes.without_quoted_lines(signatures.parted(poorer[0]).text)
+    shared = {link.written for link in links.found_in(own)}
     # A newsletter's two versions track each link under a different address.
     is_tracked = len(missing) > 2 and 2 * len(links.found_in(rich)) >= len(missing)
     kept = [written for written in missing if written in shared and not is_tracked]

@@ -319,3 +319,4 @@ def test_a_picture_of_the_digest_is_not_saved_when_a_reply_brings_it_back(brain,
     mail.get_body(("html",)).add_related(encoded(drawn("again")), "image", "png", cid="<new>")
     say(mail.as_bytes())
     assert [each.done for each in brain.items()] == [False, False, True, True]
+    assert [len(each.saves) for each in brain.items()] == [1] * 4  # of links in the plain quote
