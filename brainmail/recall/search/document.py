@@ -16,7 +16,7 @@ OPENING_CHARACTERS = 100_000
 _PART_CHARACTERS = 20_000
 _MOST_NOTE_PASSAGES = 20
 # Beside the gist, one passage is embedded for so many characters of prose.
-_PROSE_A_PASSAGE = 3000
+_PROSE_A_PASSAGE = 6000
 _OUTLINE_CHARACTERS = 300
 _LONG_WORD = re.compile(r"\w{5,}")
 # The word index uses these characters as marks of its own.
