@@ -21,7 +21,14 @@ _DAY = timedelta(days=1)
 _JUST_PASSED = timedelta(days=45)  # "5 March", written on 11 March, is not next year's
 _WAKING_HOURS = range(7, 23)
 _NIGHT_ENDS = 4  # "tonight at 1" is after midnight, and "tonight at 5" before it
-_PARTS_OF_DAY = {"morning": 9, "lunchtime": 12, "noon": 12, "midday": 12, "afternoon": 14}
+_PARTS_OF_DAY = {
+    "morning": 9,
+    "lunchtime": 12,
+    "lunch": 12,
+    "noon": 12,
+    "midday": 12,
+    "afternoon": 14,
+}
 _PARTS_OF_DAY |= {"evening": 18, "night": 19, "tonight": 19}
 _ZONES = {"utc": "UTC", "gmt": "UTC", "ce": "Europe/Paris", "e": "America/New_York"}
 _ZONES |= {"c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
@@ -86,7 +93,9 @@ _FIGURES = re.compile(
     r"(?<![\d:./-])(?P<a>\d\d?)(?:/|[-. ](?=\d\d?[-. ]\d\d))(?P<b>\d\d?)"
     r"(?:[-/. ](?P<year>(?:20)?\d\d))?(?![\d:]| ?[ap]m)"
 )
-_DAYTIME = re.compile(r"\b(?:in the |at )?(morning|lunchtime|afternoon|evening|night|tonight)\b")
+_DAYTIME = re.compile(
+    r"\b(?:in the |at )?(morning|lunchtime|(?<=at )lunch|afternoon|evening|night|tonight)\b"
+)
 _AFTER_DAY = re.compile(r"\|(?: morning| afternoon| evening| night)?,? $")
 _OF_AN_EVENING = re.compile(
     r"^\W*(?:[\w']+ )?(?<!book )(?<!buy )(?:dinner|supper|drinks|pub|concert|gig|theat(?:re|er))\b"

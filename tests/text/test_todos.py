@@ -246,3 +246,14 @@ def test_a_time_with_a_dot_is_the_same_in_a_note_and_typed(words):
 )
 def test_participles_the_close_of_a_day_and_figures_before_a_time(note, due):
     assert days(note) == due
+
+
+@pytest.mark.parametrize(
+    ("note", "due"),
+    [
+        ("call the vet Monday at lunch", ["2026-03-16 12:00"]),
+        ("book lunch on Monday", ["2026-03-16"]),
+    ],
+)
+def test_lunch_is_a_time_only_after_at(note, due):
+    assert days(note) == due
