@@ -12,7 +12,7 @@ from brainmail.config import Config
 from brainmail.digest.briefing import in_context, overview, where_to_start
 from brainmail.digest.reminders import due_todos, subject_of_todos
 from brainmail.digest.resurfacing import Resurfacer
-from brainmail.digest.themes import best_first, find_themes, subject_for
+from brainmail.digest.themes import THEMES, best_first, find_themes, subject_for
 from brainmail.library.backlog import back_from_snooze
 from brainmail.library.item import Item
 from brainmail.library.library import Library
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from brainmail.recall.recall import Recall
 
 FIRST_DIGEST_NOTES = 10
-_MOST_THEMES = 6
 _FEWEST_TO_GROUP = 3
 _STAYS_DUE = "These will be in a later digest."
 # On a day with no saves, old items that were all seen this lately are not worth a mail.
@@ -163,7 +162,7 @@ class DailyEditor:
             if line.item.id in best
         }
         items = [line.item for line in full.values()]
-        themes = find_themes(items, _MOST_THEMES) if len(full) >= _FEWEST_TO_GROUP else []
+        themes = find_themes(items, THEMES) if len(full) >= _FEWEST_TO_GROUP else []
         sections = [MailSection(t.topic, "full", [full.pop(i.id) for i in t.items]) for t in themes]
         rest = [line for line in lines if line.item.id not in best]
         return [

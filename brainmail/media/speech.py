@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 INSTALL_COMMAND = 'pip install "av>=18" "faster-whisper>=1.2,<2"'
 
 _MODEL_FILES = ("model.bin", "tokenizer.json")  # without the second, it would be downloaded
-# faster-whisper holds all that it is given, several times over, so it gets this much at a time.
 _LONG_PAUSE_SECONDS = 8
+# faster-whisper holds all that it is given, several times over, so it gets this much at a time.
 _PIECE_SECONDS = 300
 _CUT_WITHIN_SECONDS = 15
 _QUIET_SECONDS = 0.25
