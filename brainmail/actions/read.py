@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, tzinfo
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from brainmail import clock
@@ -208,13 +209,13 @@ class Reader:
 
     def topics(self) -> list[Topic]:
         """Return all topics, the most used first."""
-        return self._library.topics()
+        return [*_topics(self._library, self.position())]
 
     def narrower_topics(self, broad: Sequence[Topic]) -> dict[str, list[Topic]]:
         """Return, by the key of each large topic, the smaller ones that lie mostly within it."""
         from brainmail.library.topics import narrower_topics
 
-        return narrower_topics(self._library, broad)
+        return narrower_topics(self._library, broad, self.topics())
 
     def topic_named(self, name: str, topics: Sequence[Topic]) -> Topic | None:
         """Return the one of `topics` that a name means, whatever its spelling or merges."""
@@ -272,3 +273,9 @@ class Reader:
         from brainmail.recall.answers.answer import load_chats
 
         return load_chats(self._library, limit, offset)
+
+
+@lru_cache(maxsize=1)
+def _topics(library: Library, _position: int) -> list[Topic]:
+    """Most pages show some, and counting them reads a row for every topic of every item."""
+    return library.topics()

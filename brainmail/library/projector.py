@@ -26,7 +26,7 @@ from brainmail.timeline.database import dump_json
 from brainmail.timeline.entry import REDACTED, Entry, in_order
 from brainmail.timeline.store import Timeline
 
-VERSION = 14
+VERSION = 15
 
 _TABLES = """
 -- The change log outlives a rebuild, so that indexes fed from it stay right.
@@ -55,7 +55,7 @@ CREATE TABLE saves (
 ) WITHOUT ROWID;
 CREATE INDEX saves_by_note ON saves (note_id);
 CREATE INDEX saves_by_item ON saves (item_id);
-CREATE INDEX saves_by_time ON saves (saved_ns);
+CREATE INDEX saves_by_time ON saves (saved_ns, id, item_id);
 CREATE INDEX doubted_saves ON saves (doubted_outcome) WHERE doubted_outcome IS NOT NULL;
 
 CREATE TABLE save_keys (key TEXT, save_id TEXT, PRIMARY KEY (save_id, key)) WITHOUT ROWID;

@@ -24,14 +24,16 @@ ORDER BY weight DESC, item_id DESC LIMIT ?
 """
 
 
-def narrower_topics(library: Library, broad: Sequence[Topic]) -> dict[str, list[Topic]]:
+def narrower_topics(
+    library: Library, broad: Sequence[Topic], every: Sequence[Topic]
+) -> dict[str, list[Topic]]:
     """Return, by the key of each large topic, the smaller ones that lie mostly within it."""
-    topics = {topic.key: topic for topic in library.topics()}
+    topics = {topic.key: topic for topic in every}
     large = json.dumps([topic.key for topic in broad if topic.count >= _LARGE])
     found = defaultdict(list)
     for key, other, shared in library.tables.rows(_OVERLAPS, large, not library.is_public):
-        size = topics[other].count
-        if shared >= _WITHIN * size and size <= _WITHIN * topics[key].count:
+        size = topics[other].count if other in topics else 0  # it may be newer than `every`
+        if size and shared >= _WITHIN * size and size <= _WITHIN * topics[key].count:
             found[key].append(topics[other])
     return {key: within[:_MOST_NARROWER] for key, within in found.items()}
 

@@ -167,7 +167,7 @@ def test_a_large_topic_shows_those_that_lie_within_it(brain):
         save(brain, Python=1, **{other: 0.9})
     for _ in range(2):
         save(brain, Docker=1)
-    within = narrower_topics(brain.library, brain.library.topics())
+    within = narrower_topics(brain.library, brain.library.topics(), brain.library.topics())
     assert {key: [t.name for t in found] for key, found in within.items()} == {
         "python": ["Pytest", "Typing"]
     }

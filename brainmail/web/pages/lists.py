@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from brainmail.actions import digests
-from brainmail.actions.read import Filters
+from brainmail.actions.read import Filters, Reader
 from brainmail.actions.reading_list import Suggestion, next_to_read
 from brainmail.actions.status import status_of
 from brainmail.brain import Brain
@@ -26,29 +26,40 @@ _MOST_HITS = 300
 def timeline(request: PageRequest) -> Response:
     reader, until = request.reader, request.day("until")
     saves, more = request.page_of(partial(reader.saves, until))
+    as_of = (request.position, reader.today())
     is_front = not until and request.page_number == 1
-    total = reader.count()
-    has_choice = is_front and total > _SUGGESTED  # or the whole library would stand there twice
-    todos = reader.todos() if is_front else []
-    suggested = _suggested(request.brain, reader.position(), reader.today()) if has_choice else []
+    todos, suggestions = _leading(request.brain, *as_of) if is_front else ([], [])
     return request.render(
         "timeline",
         todos=todos,
-        suggestions=[each for each in suggested if each.item.id not in {i.id for i in todos}],
+        suggestions=suggestions,
         days=by_day(request, saves),
         more=more,
         until=until,
-        total=total,
-        deleted=reader.count(Filters(deleted=True)),
-        calendar=calendar(reader.saves_by_month()),
         topics=reader.topics()[:_TOPICS_SHOWN],
+        **_totals(request.brain, *as_of),
     )
 
 
+# These two read the whole library, so each is kept until `_as_of` changes.
 @lru_cache(maxsize=1)
-def _suggested(brain: Brain, *_as_of: object) -> list[Suggestion]:
-    """Choosing weighs a thousand articles, so the choice is kept until `_as_of` changes."""
-    return next_to_read(brain, limit=_SUGGESTED)
+def _leading(brain: Brain, *_as_of: object) -> tuple[list[Item], list[Suggestion]]:
+    """Return what stands above the timeline: the to-dos, and what to read next."""
+    reader = Reader(brain)
+    todos = reader.todos()
+    has_choice = reader.count() > _SUGGESTED  # or the whole library would stand there twice
+    suggested = next_to_read(brain, limit=_SUGGESTED) if has_choice else []
+    return todos, [each for each in suggested if each.item.id not in {item.id for item in todos}]
+
+
+@lru_cache(maxsize=1)
+def _totals(brain: Brain, *_as_of: object) -> dict[str, object]:
+    reader = Reader(brain)
+    return {
+        "total": reader.count(),
+        "deleted": reader.count(Filters(deleted=True)),
+        "calendar": calendar(reader.saves_by_month()),
+    }
 
 
 def by_day(
