@@ -159,10 +159,9 @@ def import_files(
 
 def left_after_import(brain: Brain) -> list[str]:
     """Return what an import leaves to others, since it downloads no model."""
-    from brainmail.models.runtime import embeddings_lack
+    from brainmail.models.embeddings import embedder_for
 
-    chosen = brain.config.search.embeddings
-    if chosen == "none" or (chosen == "auto" and embeddings_lack()):
+    if not embedder_for(brain.config):
         return []
     return ['Search finds these by their words. "brainmail process" or "run" adds their meaning.']
 

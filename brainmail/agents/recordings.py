@@ -176,15 +176,15 @@ class VideoThumbnailAgent:
     missing = staticmethod(missing_speech_extra)
 
     def run(self, entry: Entry, context: Context) -> Iterator[Draft]:
-        from brainmail.media.pictures import THUMBNAIL_PIXELS
+        from brainmail.media.pictures import THUMBNAIL_PIXELS, scaled_copy
         from brainmail.media.recordings import frames_of
 
         data = context.blob(entry.blobs[0])
         try:
-            frames = context.compute(frames_of, data, 1, THUMBNAIL_PIXELS)
-            large = context.compute(frames_of, data, 1, _READ_PIXELS) if ocr.is_installed() else []
+            frames = context.compute(frames_of, data, 1, _READ_PIXELS)
         except ReadError as error:
             raise Failure(error.reason, str(error)) from None
-        read = {"shows": ocr.read_text(large[0][1], context.compute)} if large else {}
-        for _, jpeg in frames:
-            yield Draft(kinds.THUMBNAIL, {"media_type": "image/jpeg", **read}, blobs=[jpeg])
+        for _, frame in frames:
+            read = {"shows": ocr.read_text(frame, context.compute)} if ocr.is_installed() else {}
+            small = scaled_copy(frame, THUMBNAIL_PIXELS)
+            yield Draft(kinds.THUMBNAIL, {"media_type": "image/jpeg", **read}, blobs=[small])

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import lxml.html
 import pytest
 
+from brainmail.actions.read import Reader
 from brainmail.mail.values import MAX_NOTE_CHARACTERS
 from brainmail.outgoing.outbox import Outbox
 from brainmail.timeline import kinds
@@ -214,7 +215,7 @@ class TestWithAModel:
 
 
 def test_a_fault_in_a_page_is_logged_and_shown(brain, client, monkeypatch, caplog):
-    monkeypatch.setattr(brain.library, "topics", lambda: 1 / 0)
+    monkeypatch.setattr(Reader, "topics", lambda _: 1 / 0)
     page = client.get("/topics")
     assert page.status_code == 500 and "ZeroDivisionError" in page.text
     assert "The page /topics failed" in caplog.text
