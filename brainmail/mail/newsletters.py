@@ -6,6 +6,8 @@ from dataclasses import replace
 from email.message import Message
 from typing import NamedTuple
 
+from lxml.html import HtmlElement
+
 from brainmail.mail import quotes
 from brainmail.mail.notes import is_footer_line
 from brainmail.mail.parts import MAX_TEXT_BYTES, parse_mime, payload
@@ -32,7 +34,7 @@ _MASTHEAD_PARAGRAPHS = 12
 _MASTHEAD_WORDS = 15
 _SMALL_PRINT = re.compile(
     r"(?i:©|\(c\) ?20|^copyright\b|all rights reserved|mail was sent to\b|mailing address"
-    r"|^powered by|forwarded (?:this|to you))"
+    r"|^powered by|forwarded (?:this|to you)|(?:free|paid|paying) subscri|subscribe (?:for|to|now))"
     r"|\b(?:[A-Z]{2},? \d{5}|[A-Z]{1,2}\d\w? \d[A-Z]{2})\b"  # a postal address
 )
 _FOOTER_CHARACTERS = 1500
@@ -86,11 +88,18 @@ def _letters(text: str) -> str:
 
 def _blocks_of_article(article: str, raw: bytes) -> list[Block]:
     """Return the HTML from where the article begins, below the user's words, to where it ends."""
-    blocks = [
-        block
-        for html in _html_in(parse_mime(raw))
-        for block in blocks_of(parse(html.encode(), "text/html; charset=utf-8"))
-    ]
+    trees = [parse(html.encode(), "text/html; charset=utf-8") for html in _html_in(parse_mime(raw))]
+    blocks = _blocks_within(trees, article)
+    # Apple Mail sets all that it forwards as one quotation, which is none of the writer's.
+    around = set(blocks[0].nest).intersection(blocks[-1].nest) if blocks else ()
+    wrappers = [each for each in around if each.tag == "blockquote"]
+    for wrapper in wrappers:
+        wrapper.tag = "div"
+    return _blocks_within(trees, article) if wrappers else blocks
+
+
+def _blocks_within(trees: Sequence[HtmlElement], article: str) -> list[Block]:
+    blocks = [block for tree in trees for block in blocks_of(tree)]
     whole, keys = _letters(article), [_letters(block.text) for block in blocks]
     places = {n: whole.find(key[:_KEY_LETTERS]) for n, key in enumerate(keys) if key}
     if not (found := [n for n, place in places.items() if place >= 0]):

@@ -39,7 +39,8 @@ _LEAVES = re.compile(_LEAVING, re.I)
 _FOOTER_LINE = re.compile(
     rf"(?:^[^\w\n]*(?:(?:click here )?to )?|[|·•] ?)(?:{_LEAVING})"
     rf"|(?:{_LEAVING}) (?:here|from (?:this|these)|at any)"
-    r"|you(?:'re|’re| are| have)? receiv(?:ed|ing) this (?:e-?mail|message|newsletter|because)"
+    r"|you(?:'re|’re| are| have)? receiv(?:ed|ing) this (?:(?:e-?)?mail|message|newsletter|because)"
+    r"|^[^\w\n]*(?:to stop receiving|(?:if you )?(?:no longer|don['’]t) (?:wish|want) to receive)"
     r"|(?:manage|update) (?:your )?(?:e-?mail )?(?:preferences|subscription)",
     re.I | re.M,
 )

@@ -18,7 +18,8 @@ ISSUE = f"""
 <p>People who unsubscribe from the guild still get <a href="https://clay.example/a">their clay</a>
 delivered, as long as they have paid for the whole of the year in advance.</p>
 <pre>if hot:\n    wait()</pre><ul><li>Cones</li><li>Gloves</li></ul>
-</td></tr><tr><td><p>Like</p><p>Comment</p><p>© 2025 Potters' Guild</p>
+</td></tr><tr><td><p>You are a free subscriber. For every issue, upgrade.</p>
+<p>Like</p><p>Comment</p><p>© 2025 Potters' Guild</p>
 <p>12 Quay Street, Portland, OR 97201</p><p><a href="https://kiln.example/u">Unsubscribe</a></p>
 <img src="https://kiln.example/seen.gif"></td></tr></table>
 """
@@ -35,6 +36,15 @@ def inline():
     return raw_mail(body, Subject="Fwd: Kiln weekly", Content_Type="text/html; charset=utf-8")
 
 
+def quoted():
+    headers = HEADERS.replace("<", "&lt;").replace("\n", "<br>")
+    quotations = "".join(
+        f'<blockquote type="cite">{each}</blockquote>' for each in (headers, ISSUE)
+    )
+    body = f"For the kiln<div><br>Begin forwarded message:<br><br></div>{quotations}"
+    return raw_mail(body, Subject="Fwd: Kiln weekly", Content_Type="text/html; charset=utf-8")
+
+
 def attached():
     issue, mail = mime(subject="Kiln weekly"), mime("For the kiln")
     issue.replace_header("From", "Ada Marsh <ada@kiln.example>")
@@ -45,7 +55,7 @@ def attached():
 
 
 def read(brain, raw):
-    receive(brain, raw)
+    assert receive(brain, raw).links == ()
     brain.process()
     (item,) = brain.items()
     assert (item.title, item.note, item.state) == ("Kiln weekly", "For the kiln", "ready")
@@ -53,7 +63,7 @@ def read(brain, raw):
     return item
 
 
-@pytest.mark.parametrize("forward", [inline, attached])
+@pytest.mark.parametrize("forward", [inline, quoted, attached])
 def test_it_keeps_its_form_and_its_frame_is_set_aside(brain, forward):
     item, reader = read(brain, forward()), Reader(brain)
     markdown = reader.markdown(item)
@@ -65,8 +75,17 @@ def test_it_keeps_its_form_and_its_frame_is_set_aside(brain, forward):
     assert [hit.item.id for hit in reader.search("Portland", 5, print)] == [item.id]
 
 
-def test_a_plain_one_is_unwrapped_and_loses_its_footer(brain):
-    footer = "You are receiving this because you joined the guild.\n\nPotters' Guild, Portland"
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "You are receiving this because you joined the guild.",
+        "You received this mail as a member.",
+        "To stop receiving these, visit https://kiln.example/u?id=3",
+        "If you no longer wish to receive these, visit https://kiln.example/u?id=3",
+    ],
+)
+def test_a_plain_one_is_unwrapped_and_loses_its_footer(brain, reason):
+    footer = f"{reason}\n\nPotters' Guild, Portland"
     text = "\n\n".join([*(fill(each, 72) for each in PARAGRAPHS), "Until next week,\nAda", footer])
     raw = raw_mail(f"For the kiln\n\n{RULE}\n{HEADERS}\n\n{text}", Subject="Fwd: Kiln weekly")
     item = read(brain, raw)
