@@ -3,13 +3,14 @@
 import plistlib
 import re
 from dataclasses import replace
+from urllib.parse import urlsplit
 from xml.parsers.expat import ExpatError
 
 from brainmail.mail.links import MAX_LINKS, MAX_URL_LENGTH
 from brainmail.mail.values import Attachment, Link, Note, PageCopy
 from brainmail.media.types import PAGE_ENDINGS
 from brainmail.text.url_shapes import is_home_page, paper_id, url_key, video_id
-from brainmail.text.urls import clean_url, web_address
+from brainmail.text.urls import clean_url, site_of, web_address
 
 HTML = "text/html"
 ENDINGS = (*PAGE_ENDINGS, ".webarchive")
@@ -24,6 +25,7 @@ _SAVED_FROM = re.compile(
     rb"<!--\s*(?:saved from url=\(\d+\)|(?:Page saved with|Archive processed by) SingleFile\s+url:)"
     rb"\s*(\S+?)(?:\s|-->)"
 )
+_WORD = re.compile(r"[^\W\d_]{4,}")
 _TOP_BYTES = 32 * 1024
 _BODY_PIECE = re.compile(r"ATT\d+\.html?|attachment\.html", re.I)  # a server cut it off the body
 
@@ -48,6 +50,7 @@ def with_pages_read(note: Note) -> Note:
             files.append(file)
             continue
         url, copy = saved
+        url = url or _address_beside(copy, note)
         same = next((it for it in links.values() if url and url_key(it.url) == url_key(url)), None)
         if url and len(links) < MAX_LINKS and not (same and same.copy):
             link = link_with_page(url, copy)
@@ -56,6 +59,16 @@ def with_pages_read(note: Note) -> Note:
         else:
             files.append(Attachment(file.name, HTML, copy.body, is_page=True))
     return replace(note, links=tuple(links.values()), attachments=tuple(files))
+
+
+def _address_beside(copy: PageCopy, note: Note) -> str:
+    """Return the note's only link, if the page names its site or is titled like its path."""
+    if len(note.links) != 1 or sum(map(is_page, note.attachments)) != 1:
+        return ""
+    url, source = note.links[0].url, copy.body.decode(errors="replace").lower()
+    title = source.partition("<title")[2].partition("<")[0]
+    shared = set(_WORD.findall(title)).intersection(_WORD.findall(urlsplit(url).path.lower()))
+    return url if shared or site_of(url) in source else ""
 
 
 def is_page(file: Attachment) -> bool:

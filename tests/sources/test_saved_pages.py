@@ -92,3 +92,29 @@ def test_a_piece_of_a_mails_body_is_no_page(brain):
     mail.add_attachment(b"<html><p>.", maintype="text", subtype="html", filename="ATT00001.htm")
     receive(brain, bytes(mail))
     assert [(item.kind, item.note) for item in brain.items()] == [("note", "Order clay")]
+
+
+def mailed_beside(brain, url, html):
+    mail = mime(url)
+    mail.add_attachment(html, subtype="html", filename="saved.html")
+    receive(brain, bytes(mail))
+    brain.process()
+    return {(item.url, item.title, item.state) for item in brain.items()}
+
+
+@pytest.mark.parametrize(
+    ("path", "head"), [("/tides", ""), ("/p/17", '<link rel=icon href="//127.0.0.1/a.png">')]
+)
+def test_one_with_no_address_repairs_the_link_beside_it(brain, web, path, head):
+    url = web.serve(path, "Members only", 403)
+    brain.add(url)
+    brain.process()
+    assert mailed_beside(brain, url, page(TIDES, head=head)) == {(url, TIDES, "ready")}
+
+
+def test_it_is_not_taken_for_a_link_that_it_has_nothing_to_do_with(brain, web):
+    url = web.serve("/bread", page(SOURDOUGH))
+    assert mailed_beside(brain, url, page(TIDES)) == {
+        (url, SOURDOUGH, "ready"),
+        (None, TIDES, "ready"),
+    }
