@@ -322,3 +322,23 @@ def test_the_columns_of_an_unanswered_post_are_not_two_posts():
         f'<div class="message-cell message-cell--main"><time>1 Mar 2024</time>{ESSAY}</div>'
     )
     assert read(f"<article>{columns}</article>", url="https://site.example/threads/pump.12") is None
+
+
+def test_posts_that_share_a_class_with_their_list_answer_nobody():
+    post = COMMENT.replace('class="comment"', 'class="relative comment"')
+    assert names(read(f'<div class="relative">{each(post)}</div>')) == NAMES
+
+
+def test_a_profile_elsewhere_in_a_signature_is_not_the_writer():
+    signature = '<div class="signature"><a href="https://films.example/user/x">My films</a></div>'
+    post = f'<div class="post"><b>{{name}}</b><div class="text">{{said}}</div>{signature}</div>'
+    assert names(read(each(post))) == NAMES
+
+
+def test_a_day_is_found_in_a_tooltip_or_else_in_the_threads_data():
+    post = '<div class="post"><b>{name}</b> WHEN<div class="text">{said}</div></div>'
+    tip = '<span title="Mar {n}, 2024 17:07">posted 2 years ago</span>'
+    assert marked(read(each(post.replace("WHEN", tip))), SPEAKER)[1] == "brook · 2024-03-02"
+    for kind, day in (("DiscussionForumPosting", "2024-03-01"), ("VideoGame", "")):
+        head = data({"@type": kind, "datePublished": "2024-03-01T10:00"})
+        assert read(each(post.replace("WHEN", "")), head).published == day

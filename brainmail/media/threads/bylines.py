@@ -24,11 +24,13 @@ _LEAD_IN = re.compile(r"^(?:(?:(?:posted|written|submitted) )?by\b:?|from:|/?u/|
 _SIGNED = re.compile(r"(?:(?:posted|written|submitted) )?by\b", re.I)
 _AFTER_NAME = re.compile(r" (?:[<(»·•|]|(?:said|says|wrote|writes|commented|replied|on)\b).*")
 _NO_NAME = re.compile(
-    r"\d+ |(?:level \d+|reply|quote|report|share|posted|o(?:n|ff)line|original poster)$", re.I
+    r"\d+ |https?:|(?:level \d+|reply|quote|report|share|posted|o(?:n|ff)line|original poster)$",
+    re.I,
 )
 _SOME_TIME = re.compile(r"\d\d?:\d\d|\d\d?[-./]\d\d?[-./]\d\d|\d ?[a-z]+ ago\b")
+_AGO = re.compile(r"^\s*(?:[Pp]osted )?(?:about )?\w+ ?[a-z]+ ago\b")
 _OF_THE_MEMBER = re.compile(r"join|regist|since|edit|modified", re.I)
-_OTHERS = re.compile(r"(?:last|latest)-?_?(?:post|repl|edit)|reactions|liked", re.I)
+_OTHERS = re.compile(r"(?:last|latest)-?_?(?:post|repl|edit)|reactions|liked|^signature$", re.I)
 _VOTES = re.compile(r"vote|(?<!reputation-)score", re.I)
 _SCORE = re.compile(r"\d+ (?:points?|(?:up)?votes?)(?:$| by| \W)")
 _ACCEPTED = re.compile(r"accepted-?_?(?:answer|solution)|best-?_?answer|(?:is-|--)solution", re.I)
@@ -92,7 +94,9 @@ class Byline:
             for label, line in pairwise(["", *self._lines])
             if not _OF_THE_MEMBER.search(f"{label} {line}")
         )
-        return next(filter(None, map(day_in, chain(stamps, written))), "")
+        # "6 years ago" has its day in a tooltip.
+        tips = (each.get("title", "") for each in self._around if _AGO.search(each.text or ""))
+        return next(filter(None, map(day_in, chain(stamps, written, tips))), "")
 
     @property
     def is_accepted(self) -> bool:

@@ -337,12 +337,16 @@ def _answered(reply: _Found, branches: Mapping[HtmlElement | None, _Found]) -> s
     """Return whom a nested reply answers: a branch holds a post, then branches like itself."""
     passed = set()
     for element in (reply.frame, *reply.frame.iterancestors()):
-        kind = (element.tag, *element.get("class", "").split()[:1])
-        post = branches.get(element, reply)
-        if post is not reply and kind in passed and kind != ("div",):
+        kind, post = _kind(element), branches.get(element, reply)
+        # A flat list may share a class with its posts, of which the first is then no parent.
+        if post is not reply and kind in passed and kind not in (("div",), _kind(post.frame)):
             return post.byline.author
         passed.add(kind)
     return ""
+
+
+def _kind(element: HtmlElement) -> tuple[str, ...]:
+    return (str(element.tag), *element.get("class", "").split()[:1])
 
 
 def _post(found: _Found, replies_to: str) -> Post:

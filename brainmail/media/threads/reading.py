@@ -57,7 +57,9 @@ def read_thread(tree: HtmlElement, head: Head, shown: Callable[[], Sequence[Bloc
         posts = _signed(posts_by_layout(tree, head, is_declared=is_declared), declared)
     posts = posts or declared
     page = thread_page(posts, head.base) if posts else None
-    return page if page and page.text else None
+    if not (page and page.text):
+        return None
+    return replace(page, published=page.published or _declared_day(head.scripts))
 
 
 def _signed(posts: list[Post], declared: list[Post]) -> list[Post]:
@@ -118,13 +120,23 @@ def _mailed_posts(tree: HtmlElement) -> list[Post]:
 
 def _declared_posts(scripts: Sequence[str]) -> list[Post]:
     """Return the posts in schema.org's data, which may be all that a page of scripts has."""
+    for thing in _openings(scripts):
+        posts = list(_with_replies(thing, ""))
+        if sum(bool(post.body.text_content().strip()) for post in posts) > 1:
+            return posts
+    return []
+
+
+def _declared_day(scripts: Sequence[str]) -> str:
+    days = (text_in(thing, "datePublished", "dateCreated") for thing in _openings(scripts))
+    return day_in(next(days, ""))
+
+
+def _openings(scripts: Sequence[str]) -> Iterator[Thing]:
     for script in filter(_THREAD_TYPE.search, scripts):
         for thing in things_in(script):
             if re.search("DiscussionForumPosting|Question", str(thing.get("@type"))):
-                posts = list(_with_replies(thing, ""))
-                if sum(bool(post.body.text_content().strip()) for post in posts) > 1:
-                    return posts
-    return []
+                yield thing
 
 
 def _with_replies(thing: Thing, role: str) -> Iterator[Post]:
