@@ -446,6 +446,15 @@ def test_a_declaration_under_the_title_is_kept():
     assert kept_of(*top, (BODY, 0.9)) == ["enum Job", *PROSE]
 
 
+@pytest.mark.parametrize(
+    ("caption", "written"),
+    [("<b>Left</b>: the lag", "_**Left**: the lag_"), ("The <i>real</i> lag", "*The real lag*")],
+)
+def test_a_caption_with_bold_or_italic_words_is_still_set_as_one(caption, written):
+    figure = f"<figure>{PICTURE}<figcaption>{caption}</figcaption></figure>"
+    assert f"lag.png)\n\n{written}\n" in read(amid(figure)).markdown
+
+
 def test_a_listing_keeps_its_caption():
     caption = '<figcaption class="share"><a href="#l1">Listing 1</a></figcaption>'
     page = read(amid(f"<figure><pre>end()</pre>{caption}</figure>"))

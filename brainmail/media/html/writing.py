@@ -124,13 +124,15 @@ class _Writer:
             return [f"**{escaped(one_line(block.text))}**"] if block.text else []
         is_heading = block.mark in shape.HEADINGS and block.text
         faces = (EMPHASIS, STRUCK) if is_heading else (STRONG, EMPHASIS, STRUCK)
+        if block.mark == shape.CAPTION:  # all of it is set in italics below
+            faces = (STRONG, STRUCK)
         is_plain = block.text and all(style is PLAIN for _, style in block.runs)  # as most are
         lines = [_words(block.text)] if is_plain else self._inline_lines(block.runs, faces)
         if is_heading:
             return [f"{'#' * int(block.mark)} {' '.join(lines)}"]
         lines = list(map(_unlike_a_list, lines))
         if block.mark == shape.CAPTION:
-            lines = [line if "*" in line or "![" in line else f"*{line}*" for line in lines]
+            lines = [line if "![" in line else _in_italics(line) for line in lines]
         return [f"{line}\\" for line in lines[:-1]] + lines[-1:]
 
     def _table(self, rows: list[list[list[Run]]]) -> list[str]:
@@ -193,6 +195,10 @@ class _Writer:
                 yield _formula(text)
             else:
                 yield _around(text, _code if MONOSPACE in style.faces else _words)
+
+
+def _in_italics(line: str) -> str:
+    return f"_{line}_" if "*" in line else f"*{line}*"  # stars would pair with those of bold words
 
 
 def _without_bars(cell: str) -> str:
