@@ -113,8 +113,12 @@ def title_of(
                 return heading
     if not declared or (len(headings) == 1 and _is_only_a_name(declared[0], headings[0])):
         return headings[0] if headings else shared or window
-    is_whole = declared[0] in map(_heading, islice(tree.iter("h2"), 5))
-    return declared[0] if is_whole else _trimmed(declared[0], names, guess=declared[0] == window)
+    # Forums and older blogs put the title in <h2>.
+    seconds = list(map(_heading, islice(tree.iter("h2"), 5)))
+    for title in (declared[0], _longest_part(declared[0])):
+        if title and title in seconds and not _names_site(title, names):
+            return title
+    return _trimmed(declared[0], names, guess=declared[0] == window)
 
 
 def _heading(element: HtmlElement) -> str:
@@ -135,6 +139,13 @@ def _is_only_a_name(title: str, heading: str) -> bool:
 
 def parts_of(title: str) -> list[str]:
     return _SEPARATOR.split(title[:LONGEST_TITLE])[::2]
+
+
+def _longest_part(title: str) -> str:
+    """Return "" if that may be the site's name: one part of two, or the last after a bar."""
+    parts = parts_of(title)
+    longest = max(parts, key=len)
+    return "" if len(parts) < 3 or title.endswith(f"| {longest}") else longest
 
 
 def _clean(text: str) -> str:

@@ -108,6 +108,20 @@ def test_titles_lose_the_name_of_the_site(window, heading, title):
 
 
 @pytest.mark.parametrize(
+    ("window", "second", "title"),
+    [
+        ("Hive Talk • View topic - Why is wax soft?", "Why is wax soft?", "Why is wax soft?"),
+        ("Why is wax soft? - Combs - Hive Talk", "Why is wax soft?", "Why is wax soft?"),
+        ("Soft wax | The Beekeepers' Guild", "The Beekeepers' Guild", "Soft wax"),
+        ("Wax - Uses | The Beekeepers' Guild", "The Beekeepers' Guild", "Wax - Uses"),
+    ],
+)
+def test_a_second_level_heading_may_confirm_the_title(window, second, title):
+    page = read(html(f"<h2>{second}</h2>{prose(LINES)}", f"<title>{window}</title>"))
+    assert page.title == title
+
+
+@pytest.mark.parametrize(
     ("text", "codec", "header", "head"),
     [
         ("Пчёлы танцуют", "koi8-r", "; charset=KOI8-R", '<meta charset="utf-8">'),
