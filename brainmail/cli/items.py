@@ -151,8 +151,9 @@ def show(
 def search(
     context: typer.Context,
     query: Annotated[
-        list[str], typer.Argument(help='Words or a question; "-" reads a query from each line.')
-    ],
+        list[str] | None,
+        typer.Argument(help='Words or a question; "-" reads a query from each line.'),
+    ] = None,
     as_json: AsJson = False,
     limit: LimitOption = 10,
     topic: TopicFilter = None,
@@ -164,10 +165,12 @@ def search(
     """Find items by their words and their meaning."""
     from brainmail.actions.read import Filters
 
+    if not (query or topic or site or author):
+        raise UsageError("Give some words to search for, or --author, --site or --topic.")
     with open_to_read(context, _index) as brain:
         reader, zone = _reader(brain), brain.config.zone
         filters, is_batch = Filters(None, topic, site, since, until, author), query == ["-"]
-        for text in _input_lines() if is_batch else [" ".join(query)]:
+        for text in _input_lines() if is_batch else [" ".join(query or ())]:
             hits = reader.search(text, limit, _remark_once, filters)
             if as_json:
                 say_json([_hit_json(hit) for hit in hits], indent=None if is_batch else 2)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.articles import shelve
 from tests.support.shelf import DIRECTOR, FILM, PAINTER, SOURDOUGH, TEXTS, TIDES, shelve_all
 
 
@@ -18,6 +19,13 @@ def test_search_prints_one_array_for_each_line(home, ids):
     assert found == [[SOURDOUGH], [], [], [TIDES]]
     assert done.stderr.count("words only") == 1
     assert "Nothing matches" in home.run("search", "yeast", "--until", "2001-01-01").stderr
+
+
+def test_a_filter_is_query_enough(home, brain):
+    item = shelve(brain, "Tides", url="https://sea.example/tides")
+    shelve(brain, "Bread")
+    assert [hit["id"] for hit in home.json("search", "--site", "sea.example")] == [item.id]
+    assert "Give some words" in home.run("search", status=2).stderr
 
 
 def test_ask_and_chat(home, ids):
