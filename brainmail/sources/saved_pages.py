@@ -3,6 +3,7 @@
 import plistlib
 import re
 from dataclasses import replace
+from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 from xml.parsers.expat import ExpatError
 
@@ -10,7 +11,7 @@ from brainmail.mail.links import MAX_LINKS, MAX_URL_LENGTH
 from brainmail.mail.values import Attachment, Link, Note, PageCopy
 from brainmail.media.types import PAGE_ENDINGS
 from brainmail.text.url_shapes import is_home_page, paper_id, url_key, video_id
-from brainmail.text.urls import clean_url, site_of, web_address
+from brainmail.text.urls import clean_url, web_address
 
 HTML = "text/html"
 ENDINGS = (*PAGE_ENDINGS, ".webarchive")
@@ -62,13 +63,13 @@ def with_pages_read(note: Note) -> Note:
 
 
 def _address_beside(copy: PageCopy, note: Note) -> str:
-    """Return the note's only link, if the page names its site or is titled like its path."""
+    """Return the note's only link, if the page's title has most words of that link's last part."""
     if len(note.links) != 1 or sum(map(is_page, note.attachments)) != 1:
         return ""
-    url, source = note.links[0].url, copy.body.decode(errors="replace").lower()
-    title = source.partition("<title")[2].partition("<")[0]
-    shared = set(_WORD.findall(title)).intersection(_WORD.findall(urlsplit(url).path.lower()))
-    return url if shared or site_of(url) in source else ""
+    url, top = note.links[0].url, copy.body[:_TOP_BYTES].decode(errors="replace").lower()
+    title = _WORD.findall(top.partition("<title")[2].partition("<")[0])
+    slug = set(_WORD.findall(PurePosixPath(urlsplit(url).path).stem.lower()))
+    return url if 2 * len(slug.intersection(title)) > len(slug) else ""
 
 
 def is_page(file: Attachment) -> bool:

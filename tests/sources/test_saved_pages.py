@@ -102,19 +102,17 @@ def mailed_beside(brain, url, html):
     return {(item.url, item.title, item.state) for item in brain.items()}
 
 
-@pytest.mark.parametrize(
-    ("path", "head"), [("/tides", ""), ("/p/17", '<link rel=icon href="//127.0.0.1/a.png">')]
-)
-def test_one_with_no_address_repairs_the_link_beside_it(brain, web, path, head):
-    url = web.serve(path, "Members only", 403)
+def test_one_with_no_address_repairs_the_link_beside_it(brain, web):
+    url = web.serve("/2025/tides.html", "Members only", 403)
     brain.add(url)
     brain.process()
-    assert mailed_beside(brain, url, page(TIDES, head=head)) == {(url, TIDES, "ready")}
+    assert mailed_beside(brain, url, page(TIDES)) == {(url, TIDES, "ready")}
 
 
-def test_it_is_not_taken_for_a_link_that_it_has_nothing_to_do_with(brain, web):
-    url = web.serve("/bread", page(SOURDOUGH))
-    assert mailed_beside(brain, url, page(TIDES)) == {
+@pytest.mark.parametrize("path", ["/bread", "/p/17", "/baking-between-tides"])
+def test_it_is_not_taken_for_a_link_that_it_only_mentions_or_shares_a_word_with(brain, web, path):
+    url = web.serve(path, page(SOURDOUGH))
+    assert mailed_beside(brain, url, page(TIDES, head=f'<link rel=next href="{url}">')) == {
         (url, SOURDOUGH, "ready"),
         (None, TIDES, "ready"),
     }
