@@ -20,6 +20,7 @@ _MOST_CLAUSES = 300
 _LONGEST_SENTENCE = 1000  # characters
 _LONGEST_CLAUSE = 40  # words
 _LONGEST_FRAGMENT = 9
+_LONGEST_ENTRY = 5
 _LONGEST_NAME = 3
 _ESSAY = 120  # words; in a longer text, an imperative is more likely advice to a reader
 
@@ -100,7 +101,7 @@ def find_todos(text: str, written: datetime, *, beside_link: bool = False) -> li
     days = [
         _in_good_time(clause, when, written)
         for clause in clauses
-        if (when := _day_of(clause, beside_link))
+        if (when := _day_of(clause, written, beside_link))
     ]
     if beside_link or len(clauses) != 2 or clauses[1].whens:
         return days
@@ -191,7 +192,7 @@ def _with_lone_dates(clauses: list[_Clause], written: datetime) -> list[_Clause]
     return result
 
 
-def _day_of(clause: _Clause, beside_link: bool) -> When | None:
+def _day_of(clause: _Clause, written: datetime, beside_link: bool) -> When | None:
     if not clause.whens:
         return None
     rest, words = clause.rest, clause.words
@@ -214,6 +215,7 @@ def _day_of(clause: _Clause, beside_link: bool) -> When | None:
         return whens[0]
     words = _words_of(_ARRANGED.sub(" ", rest)) or words
     is_entry = _is_appointment(words, whens[0]) or _is_plan(words, whens[0])
+    is_entry = is_entry or _is_jotted(clause, whens[0], written)
     is_entry = clause.is_boxed or (is_entry and not beside_link)
     return whens[0] if is_entry and not _states(words) else None
 
@@ -345,7 +347,7 @@ def _is_appointment(words: list[str], when: When) -> bool:
         return False
     if words[0] in _class("function_words") - {"a", "an"} or words[0] in _class("musing"):
         return False
-    if words[0] in ("don't", "dont") or {"i", "we", "you", "they"} & {*words}:
+    if words[0] in ("don't", "dont") or _class("people") & {*words}:
         return False
     if is_planned:
         return True
@@ -358,6 +360,18 @@ def _is_appointment(words: list[str], when: When) -> bool:
     if _names_a_deed(words) and not re.search("today|this morning", when.phrase):
         return True
     return len(words) <= 4 and (is_exact or when.lead == "by")
+
+
+def _is_jotted(clause: _Clause, when: When, written: datetime) -> bool:
+    """Tell a diary's entry, "timesheet Friday": a fact would have a verb, or say "on Friday"."""
+    words, start, end = clause.words, min(when.spans)[0], max(when.spans)[1]
+    is_last = not _WORD.search(clause.text, end)
+    is_heading = not start and re.match(r" ?[:,–—-]", clause.text[end:])
+    is_remark = any(_class(name).intersection(words) for name in ("remarks", "musing", "people"))
+    is_thing = len(words) <= _LONGEST_ENTRY and words[0] not in _class("function_words")
+    is_thing &= not (words[2:] and words[0].endswith("s") and is_task_verb(words[1]))  # "prices go"
+    is_ahead = when.day > written.date() and not when.lead
+    return bool(is_last or is_heading) and is_thing and is_ahead and not is_remark
 
 
 def _names_a_deed(words: list[str]) -> bool:

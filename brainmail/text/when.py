@@ -21,15 +21,8 @@ _DAY = timedelta(days=1)
 _JUST_PASSED = timedelta(days=45)  # "5 March", written on 11 March, is not next year's
 _WAKING_HOURS = range(7, 23)
 _NIGHT_ENDS = 4  # "tonight at 1" is after midnight, and "tonight at 5" before it
-_PARTS_OF_DAY = {
-    "morning": 9,
-    "lunchtime": 12,
-    "lunch": 12,
-    "noon": 12,
-    "midday": 12,
-    "afternoon": 14,
-}
-_PARTS_OF_DAY |= {"evening": 18, "night": 19, "tonight": 19}
+_PARTS_OF_DAY = {"morning": 9, "lunchtime": 12, "lunch": 12, "noon": 12, "midday": 12}
+_PARTS_OF_DAY |= {"afternoon": 14, "evening": 18, "night": 19, "tonight": 19}
 _ZONES = {"utc": "UTC", "gmt": "UTC", "ce": "Europe/Paris", "e": "America/New_York"}
 _ZONES |= {"c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 CARDINALS = str.split("one two three four five six seven eight nine ten eleven twelve")
@@ -105,6 +98,12 @@ _DESCRIBES = re.compile(
     r"\b(?:last|past|previous|since|from|of|about|dated|every|each|black|cyber|good|the|an?|that"
     r"|my|our|your|his|her|their) $"
 )
+# After these, a closing "sat" or "sun" is no day, and "1/2" or "4/5" is an amount or a score.
+_MEASURES = re.compile(
+    r"(?:\b(?:i|we|you|he|she|they|it|just|more|some|much|no|full|direct|to|at|in|is|was|ratio"
+    r"|scored?|rated?)|'s|[,=]) $"
+)
+_SOON = timedelta(days=62)
 
 Parts = dict[str, str]
 
@@ -181,8 +180,10 @@ def _days(text: str, now: datetime) -> Iterator[When]:
     for pattern, read in _PATTERNS:
         for found in list(pattern.finditer(text)):
             describes = not found["lead"] and _DESCRIBES.search(text[: found.start()])
-            text = without(text, [found.span()], fill="|")
             parts = {name: value for name, value in found.groupdict().items() if value}
+            if found.groupdict().get("bare") is not None and _MEASURES.search(text[: found.start()]):
+                continue
+            text = without(text, [found.span()], fill="|")
             # "For Monday's review" sets a day, but "in Monday's review" does not.
             is_owner = found.string.startswith("'s", found.end())
             with suppress(ValueError, OverflowError):  # 30 February
@@ -280,6 +281,13 @@ def _on_date(parts: Parts, now: datetime) -> date:
 def _on_numbers(parts: Parts, now: datetime) -> date:
     """Read 3/4 as the sooner of its meanings, since a reminder had better be early than late."""
     return min(_either_way(parts, now), key=lambda day: (day < now.date(), day))
+
+
+def _on_bare_numbers(parts: Parts, now: datetime) -> date:
+    """With nothing else to show that 4/1 is a date, it is one only if that day is near."""
+    if not now.date() < (day := _on_numbers(parts, now)) <= now.date() + _SOON:
+        raise ValueError(day)
+    return day
 
 
 def _either_way(parts: Parts, now: datetime) -> Iterator[date]:
@@ -383,6 +391,7 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (r"(?P<a>\d\d?)(?:/|\.(?=\d+\.20\d\d))(?P<b>\d\d?)[/.](?P<year>(?:20)?\d\d)", _on_numbers),
     (rf"(?:{_WEEKDAY},? |{_LED})(?P<a>\d\d?)/(?P<b>\d\d?)(?:{_ENDS}|(?= \d))", _on_numbers),
     (r"(?P<a>\d\d?)/(?P<b>\d\d?)(?=,? (?:at \d|@|\d\d?(?::\d\d| ?[ap]m\b)))", _on_numbers),
+    (r"(?<=\S )(?P<bare>)(?P<a>\d\d?)/(?P<b>\d\d?)(?=[.!]*$)", _on_bare_numbers),
     (
         rf"(?:{_WEEKDAY},? (?:the )?|{_LED}the )(?P<nth>{ORDINAL})"
         rf"(?: of (?:the|(?P<which>next|this)) month|{_ENDS})",
@@ -392,12 +401,13 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (rf"(?P<later>(?:a|one|two|2) weeks?) (?:on|from) (?P<weekday>{_WEEKDAY})", _on_weekday),
     (rf"(?P<week>next|this) week,? (?:on )?(?P<weekday>{_WEEKDAY})", _on_weekday),
     (
-        # Alone, "sat" and "sun" are other words.
+        # Amid other words, "sat" and "sun" are no days.
         rf"(?:{_WHICH}|(?!(?:sat|sun|wed|mon)\b(?! (?:at )?\d| morning| afternoon| night))"
         r"|(?<=on )|(?<=by ))"
         rf"(?P<weekday>{_WEEKDAY})(?: (?:of )?(?P<week>next|this) week)?",
         _on_weekday,
     ),
+    (rf"(?P<bare>)(?:(?<=\S )(?=\w+[.!]*$)|^(?=\w+ ?[:,–—-]))(?P<weekday>{_WEEKDAY})", _on_weekday),
     (r"(?:the )?day after tomorrow", _ahead(2)),
     (
         rf"{_LED}(?<!for )(?:(?P<easter>easter)|(?:christ|x)mas(?P<eve> eve)?(?: day)?){_ENDS}",

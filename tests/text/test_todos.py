@@ -257,3 +257,30 @@ def test_participles_the_close_of_a_day_and_figures_before_a_time(note, due):
 )
 def test_lunch_is_a_time_only_after_at(note, due):
     assert days(note) == due
+
+
+@pytest.mark.parametrize(
+    "note, due",
+    [
+        ("renew parking permit Sat", "2026-03-14"),
+        ("call Ann Sun.", "2026-03-15"),
+        ("Sat - farmers market", "2026-03-14"),
+        ("1:1 prep w/ Marcus and the team leads Fri 9am", "2026-03-13 09:00"),
+        ("Pay rent 4/1", "2026-04-01"),
+        ("Pay rent 1/4", "2026-04-01"),
+        ("taxes 4/15", "2026-04-15"),
+        ("timesheet Friday", "2026-03-13"),
+        ("passport photos tomorrow", "2026-03-12"),
+        ("get more sun", None),
+        ("find the bench where we sat", None),
+        ("cut the dose to 1/4", None),
+        ("give it 4/5", None),
+        ("mix flour and water 1/1", None),
+        ("standup 3/11", None),
+        ("Sunday roast recipe", None),
+        ("fun party Saturday", None),
+        ("prices go up Friday", None),
+    ],
+)
+def test_a_diary_entry_needs_no_verb_or_preposition(note, due):
+    assert days(note) == [due] * bool(due)
