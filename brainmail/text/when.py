@@ -181,7 +181,9 @@ def _days(text: str, now: datetime) -> Iterator[When]:
         for found in list(pattern.finditer(text)):
             describes = not found["lead"] and _DESCRIBES.search(text[: found.start()])
             parts = {name: value for name, value in found.groupdict().items() if value}
-            if found.groupdict().get("bare") is not None and _MEASURES.search(text[: found.start()]):
+            if found.groupdict().get("bare") is not None and _MEASURES.search(
+                text[: found.start()]
+            ):
                 continue
             text = without(text, [found.span()], fill="|")
             # "For Monday's review" sets a day, but "in Monday's review" does not.

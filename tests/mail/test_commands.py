@@ -266,3 +266,30 @@ def test_a_word_of_time_alone_names_no_title():
     reply = "Remind me about the insurance tomorrow. I'm out all day Thursday"
     commands = parse_commands(reply, Listing(names, [*names], todos={1})).commands
     assert [(each.verb, each.numbers) for each in commands] == [("snooze", (1,))]
+
+
+CHORES = Listing(
+    {1: "Renew the cert", 2: "Pay rent", 3: "Call the vet"}, [1, 2, 3], todos=[1, 2, 3]
+)
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("All done except the cert, blocked til Thursday", "done 2,3; snooze 1 till thursday"),
+        ("all done but the vet, they're closed until Monday", "done 1,2; snooze 3 until monday"),
+        ("All done. The vet was shut though", "done 1,2; aside"),
+        ("All done, even the vet", "done 1,2,3"),
+        ("cert is blocked on IT until the 20th", "snooze 1 until the 20th"),
+        ("Still waiting on IT for the cert, try again Thursday", "snooze 1 thursday; aside"),
+        ("Cert: done. Rent: Friday.", "done 1; snooze 2 friday"),
+        ("Rent's paid. Other two can wait until Monday", "done 2; snooze 1,3 until monday"),
+        ("Rent's paid. Kim is away until Monday", "done 2; note"),
+    ],
+)
+def test_a_to_do_that_is_spoken_of_apart_is_not_swept_up(text, expected):
+    assert gist(text, CHORES) == expected
+
+
+def test_words_beside_an_order_on_many_items_are_a_remark_on_none():
+    assert parse_commands("all done but it took ages", CHORES).asides == (("it took ages", ()),)

@@ -9,7 +9,7 @@ from brainmail.mail.replies.clauses import clauses_of
 from brainmail.mail.replies.courtesies import is_chatter, without_courtesies
 from brainmail.mail.replies.days import WHICH_DAY
 from brainmail.mail.replies.dictation import RUNNING_ON, Dictation, unquoted
-from brainmail.mail.replies.meanings import Command, settled
+from brainmail.mail.replies.meanings import Command, less, settled
 from brainmail.mail.replies.orders import ClauseReader
 from brainmail.mail.replies.references import (
     REFERENCE,
@@ -66,6 +66,7 @@ from brainmail.mail.replies.vocabulary import words
 from brainmail.text.sentences import rejoined
 
 MOST_COMMANDS = 30
+_MOST_REMARKED = 2  # items; words beside an order on more, as "it took ages", are on none
 _MOST_PARTS = 120  # sentences and clauses
 _LONGEST_REPLY = 6000  # characters; past either limit, all of it is a note
 
@@ -383,14 +384,21 @@ class _Reading:
         elif is_talk:
             return
         elif not is_whole:
-            if is_request(plain):
-                orders.passed_over[sentence] = orders.references.latest
-                orders.missed.add(sentence)
+            self._keep_lead(sentence, plain)
         # "Explain the second one more simply" only looked like an order.
         elif is_asked(sentence) or opens_question(plain):
             self._ask(sentence)
         else:
             self._read_prose(sentence, plain)
+
+    def _keep_lead(self, words: str, plain: str) -> None:
+        """Keep what leads up to a tag, a note or a question, and orders nothing."""
+        orders = self._orders
+        if is_request(plain):
+            orders.passed_over[words] = orders.references.latest
+            orders.missed.add(words)
+        elif any(map(orders.says_something, clauses_of(plain[:LONGEST_ORDER]))):
+            orders.reasons[words] = orders.references.latest
 
     def _is_own_note(self, plain: str) -> bool:
         """Whether words that order nothing are a fact, or ask for a reminder of something new."""
@@ -453,7 +461,8 @@ class _Reading:
         orders = self._orders
         has_more = self._prose or self._remarks or self._questions or orders.passed_over
         unsure = orders.references.swept if has_more or orders.doubts else ()
-        commands, doubts = settled(orders.commands or orders.spared, orders.doubts, unsure)
+        given = less(orders.commands, self._singled_out()) or orders.spared
+        commands, doubts = settled(given, orders.doubts, unsure)
         doubts += [(each, _WHAT_THEN) for each in pointers]
         if not _undoes(commands):
             commands += [each for each in self._remarks if ordered.isdisjoint(each.numbers)]
@@ -491,6 +500,15 @@ class _Reading:
             return self._with_asides(result, self._beside(commands, notes))
         return replace(result, note=_without_lead(body) if self._prose else "")
 
+    def _singled_out(self) -> ItemNumbers:
+        """Return the to-dos that "all" does not take in, as in "All done. The dentist was shut"."""
+        orders = self._orders
+        told = (*self._prose, *orders.passed_over, *orders.reasons)
+        named = {n for words in told for n in items_in(self._plain(words), self._listing)}
+        ordered = [n for command in orders.commands for n in command.numbers]
+        swept = named.intersection(orders.references.swept, self._listing.todos)
+        return tuple(n for n in swept if ordered.count(n) == 1 and swept != orders.references.swept)
+
     def _only_tells_of_a_to_do(self) -> bool:
         """Whether it is one sentence on a listed to-do, which is a remark and no new note."""
         is_alone = len(self._prose) == 1 and not self._notes
@@ -521,7 +539,8 @@ class _Reading:
         starred = {n for command in commands if command.verb == "star" for n in command.numbers}
         praise = {each: n for each, n in self._orders.praise.items() if not {*n} <= starred}
         said = prose | reasons | praise | self._orders.reasons | self._orders.passed_over
-        return tuple((each, self._items_of(each, n, commands)) for each, n in said.items())
+        on = {each: self._items_of(each, n, commands) for each, n in said.items()}
+        return tuple((each, n * (len(n) <= _MOST_REMARKED)) for each, n in on.items())
 
     def _items_of(self, words: str, in_mind: ItemNumbers, commands: list[Command]) -> ItemNumbers:
         """Return the items that these words name, or else those that their sentence is on."""

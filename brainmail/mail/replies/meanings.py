@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from brainmail.mail.replies.clauses import KNOWN, Clause
 from brainmail.mail.replies.days import MOVES, THESE_DAYS, WHICH_DAY, day_of, is_ahead
@@ -260,6 +260,14 @@ def _without_day(verb: str, clause: Clause) -> str | None:
     if verb == "done" and (_NOT_YET_DONE.search(clause.text) or _is_only_wished(clause)):
         return LEAVE
     return {"save": "star", "back": "undelete", "move": None, "deleted": None}.get(verb, verb)
+
+
+def less(commands: list[Command], spared: ItemNumbers) -> list[Command]:
+    return [
+        replace(c, numbers=tuple(n for n in c.numbers if n not in spared))
+        for c in commands
+        if not c.numbers or {*c.numbers} - {*spared}
+    ]
 
 
 def settled(

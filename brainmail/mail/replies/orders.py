@@ -24,6 +24,7 @@ from brainmail.mail.replies.meanings import (
     check_firm,
     commands_of,
     gainsaid,
+    less,
     not_before,
     verbs_meant,
 )
@@ -36,6 +37,7 @@ from brainmail.mail.replies.references import (
     is_pronoun,
     is_sweeping,
     numbers_alone,
+    stem_set,
 )
 from brainmail.mail.replies.reports import NOT_YET, reported_done, to_dos_in
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
@@ -100,7 +102,9 @@ class ClauseReader:
         for place, clause in enumerate(clauses):
             if commands := self._of_or_doubt(clauses, place, written):
                 # In "rang them, booked in for the 20th", the day is all that is new.
-                if clause.days and _is_apart(clause) and {*commands} <= {*self.commands}:
+                is_no_news = {*commands} <= {*self.commands}
+                is_report = commands[0].verb == "done" and not clause.verbs
+                if clause.days and _is_apart(clause) and (is_no_news or is_report):
                     passed_over[_as_typed(clause, written)] = commands[0].numbers
                 if commands[0].verb == PRAISE:
                     self.praise[_as_typed(clause, written)] = commands[0].numbers
@@ -119,7 +123,7 @@ class ClauseReader:
                 if _is_apart(clause) or clause.is_request:
                     passed_over[said] = items * is_tied
                     self.missed |= {said} if clause.is_request else set()
-                elif clause.telling and not is_chatter(clause.written()):
+                elif self.says_something(clause):
                     is_on_it = clause.references and is_pronoun(clause.references[0])
                     reasons[said] = (before if is_on_it and before else items) * is_tied
         if {*self.doubts} - doubts:  # which repeats the whole sentence
@@ -127,6 +131,13 @@ class ClauseReader:
         self.passed_over |= passed_over if is_understood else {}
         self.reasons |= reasons if is_understood else {}
         return is_understood
+
+    def says_something(self, clause: Clause) -> bool:
+        """Whether it is more than chatter, or than the label in "Cert: done"."""
+        references = self.references
+        names = " ".join(references.listing.names.get(number, "") for number in references.latest)
+        is_label = stem_set(" ".join(words_beyond(clause.text, "filler"))) <= stem_set(names)
+        return bool(clause.telling) and not (is_label or is_chatter(clause.written()))
 
     def _of_or_doubt(self, clauses: list[Clause], place: int, written: str) -> list[Command] | None:
         references, clause = self.references, clauses[place]
@@ -207,7 +218,8 @@ class ClauseReader:
         if _is_exception(clauses, place) and self._last and self.commands[-1:] == self._last[-1:]:
             return self._without(clause)
         if not (verbs := verbs_meant(clause)):
-            return self._reported(clause, after) or self._without_verb(clause, after)
+            reported = self._reported(clause, after) or self._held_up(clause)
+            return reported or self._without_verb(clause, after)
         if not (numbers := self._items(clause, verbs)):
             if clause.days and clause.has("future"):  # "I'll send the report on Friday"
                 return self._without_verb(clause, after)
@@ -243,7 +255,7 @@ class ClauseReader:
         """Take these items out of the deletions so far: "delete 5 and 6. Actually, keep 5"."""
         deletions = [c for c in self.commands if c.verb == "delete" and {*numbers} & {*c.numbers}]
         self.commands = [c for c in self.commands if c not in deletions]
-        return [*_less(deletions, numbers), Command(LEAVE, numbers)] if deletions else []
+        return [*less(deletions, numbers), Command(LEAVE, numbers)] if deletions else []
 
     def _reported(self, clause: Clause, after: list[Clause]) -> list[Command]:
         references = self.references
@@ -266,6 +278,22 @@ class ClauseReader:
             return [Command(UNREAD, numbers)]
         return [Command("done", numbers)]
 
+    def _held_up(self, clause: Clause) -> list[Command]:
+        """Read "blocked until Friday": it is the day of a snooze that had none, or of a to-do."""
+        references, listing = self.references, self.references.listing
+        is_until = len(clause.days) == 1 and re.match("until|till", clause.days[0])
+        if not is_until or clause.is_explicit or clause.has("past"):
+            return []
+        named = to_dos_in(clause, listing)
+        numbers = named or references.latest
+        is_open = not any(n in each.numbers for each in self.commands for n in numbers)
+        is_to_do = len(numbers) == 1 and numbers[0] in listing.todos
+        if self.commands[-1:] == [Command("snooze", numbers)]:
+            self.commands.pop()
+        elif not (is_open and is_to_do and (named or not clause.subject)):
+            return []
+        return [Command("snooze", references.mention(numbers), day_of(clause))]
+
     def _note_subject(self, clause: Clause) -> list[Command]:
         """After "flights are dear just now", a bare "remind me in May" is about booking them."""
         references = self.references
@@ -283,7 +311,7 @@ class ClauseReader:
         last, self._last = self._last, []
         del self.commands[-len(last) :]
         spared = self._explicit(exception) or self.references.ask()
-        return _less(last, spared)
+        return less(last, spared)
 
     def _undo_kind(self, verb: str) -> list[Command]:
         """If this very reply has ordered one, it may mean that or an earlier. Neither is done."""
@@ -473,8 +501,9 @@ def _is_decision(commands: tuple[Command, ...]) -> bool:
 def _is_exception(clauses: list[Clause], place: int) -> bool:
     """Whether it takes items out of the clause before, even by words that name none."""
     clause, before = clauses[place], clauses[place - 1]
-    follows_all = place and before.text.endswith(ITEMS) and is_sweeping(before.references[-1])
+    follows_all = place and any(map(is_sweeping, before.references[-1:]))
     is_named = clause.joint == "but" and not clause.verbs and not clause.text.startswith("i")
+    is_named &= before.text.endswith(ITEMS) or not words("predicate").search(clause.text)
     return clause.is_exception or bool(follows_all and is_named)
 
 
@@ -489,14 +518,6 @@ def _is_of_the_subject(clause: Clause, verbs: list[str]) -> bool:
     if verbs == ["move"]:
         return bool(re.match(r"(?:make|try|put|schedule|switch|include) (?!the )", clause.text))
     return "delete" in verbs and clause.has("future")
-
-
-def _less(commands: list[Command], spared: ItemNumbers) -> list[Command]:
-    return [
-        replace(c, numbers=tuple(n for n in c.numbers if n not in spared))
-        for c in commands
-        if not c.numbers or {*c.numbers} - {*spared}
-    ]
 
 
 def _is_apart(clause: Clause) -> bool:

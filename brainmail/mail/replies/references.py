@@ -50,7 +50,7 @@ _LIST = rf"{_ONE}(?:{JOINT}(?:{_ONE}|{_PLACE}))*"
 _REST = (
     r"(?:^rest|(?<=[,;] )rest|(?:all )?the (?:rest|others|(?:other"
     rf"|remaining)(?: {_CARDINAL})?{_NOUN}?)"
-    rf"(?: of them| of the{_NOUN})?|everything else|all others)"
+    rf"(?: of them| of the(?:{_NOUN}| reading))?|everything else|all others)"
 )
 _THE_OTHER = r"the other(?: one| item| article| post| link)?"
 _ALL = (
@@ -268,7 +268,9 @@ class References:
             if found[1] and not (self._named or self._numbered - but):
                 return ()
             but |= self._named | self._numbered if found[1] else set()
-            but |= {*self.listing.todos} if re.search("articles|posts|links", phrase) else set()
+            but |= (
+                {*self.listing.todos} if re.search("articles|posts|links|read", phrase) else set()
+            )
             rest = tuple(number for number in self.listing.order if number not in but)
             return () if len(rest) > 1 and re.fullmatch(_THE_OTHER, phrase) else rest
         if not re.fullmatch(_LIST, phrase):

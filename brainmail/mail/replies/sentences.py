@@ -29,8 +29,9 @@ LONGEST_ORDER = 400  # characters; a longer sentence is prose
 LINK = re.compile(r"https?://\S+")
 _QUESTION_MARK = re.compile(r"[?？؟]|[α-ωά-ώ][^;]{0,200}[;\u037e]$")  # Greek's is ";"
 CLAUSE_START = re.compile(
-    r"(?:[,;:]| [-–—]+|,? (?:and|but|then))(?: (?:and|also|but|then|oh),?)* |(?<=\w) (?=tag \d"
-    r"|mute )|,? so (?=(?:please |just |(?:can|could) you )*(?:tag|label|file|add|note|rename"
+    r"(?:[,;:]| [-–—]+| [+&](?= tag )|,? (?:and|but|then))(?: (?:and|also|but|then|oh),?)* "
+    r"|(?<=\w) (?=tag \d|mute )"
+    r"|,? so (?=(?:please |just |(?:can|could) you )*(?:tag|label|file|add|note|rename"
     r"|put \w+ (?:\w+ ){0,3}under|(?:put|make) a note) )",
     re.I,
 )
@@ -102,7 +103,7 @@ def without_aside(text: str) -> str:
 
 
 def without_joint(head: str) -> str:
-    return re.sub(r"(?i)(?:[\s,;:–—-]|\b(?:and|but|then|also|oh)\b)++$", "", head)
+    return re.sub(r"(?i)(?:[\s,;:&–—-]| \+|\b(?:and|but|then|also|oh|so)\b)++$", "", head)
 
 
 def is_asked(sentence: str) -> bool:

@@ -19,7 +19,8 @@ _ONE = re.compile(r"(?:^|(?<=[,;] )|\b(?P<before>[a-z]+) )one\b(?! (?:of|more|da
 @lru_cache(maxsize=64)
 def respelt(sentence: str) -> str:
     """Return it in lower case. Only orders are read from this: a note keeps the words as typed."""
-    text = unicodedata.normalize("NFKC", sentence).lower().replace("’", "'").strip()
+    text = re.sub(r"(?<=[a-z] )IT\b", "helpdesk", unicodedata.normalize("NFKC", sentence))
+    text = text.lower().replace("’", "'").strip()
     for pattern, spelling in _respellings():
         text = pattern.sub(spelling, text)
     text = re.sub(r"\b[a-z]{4,}\b", lambda word: _slips().get(word[0], word[0]), text)
