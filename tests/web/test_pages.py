@@ -186,6 +186,13 @@ def test_status_lists_failures_and_retries_them(brain, client, web):
     assert texts(client.post("/retry"), ".figures dd") == ["1", "0", "1", "0"]
 
 
+def test_a_page_behind_a_wall_points_to_the_bookmarklet(brain, client, web):
+    item = brain.add(web.serve("/members", "Members only", 401))
+    brain.process()
+    assert link(client.get(f"/items/{item.id}"), "p.quiet a").endswith("/add#bookmarklet")
+    assert texts(client.get("/add"), "#bookmarklet a") == ["Save to brainmail"]
+
+
 def test_a_conversation_works_without_the_script(brain, client):
     item = shelve(brain, "Tides", text=TIDES)
     page = client.post("/ask", data={"question": "When does high tide reach the coasts?"})
