@@ -20,7 +20,7 @@ _NOT_IN_XML = re.compile(
     rb"|&#x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]);?",
     re.I,
 )
-_PAGE_END = re.compile(rb"</(?:body|html)>")
+_PAGE_END = re.compile(rb"</(?:body|html)\s*>", re.I)
 _STYLING = re.compile(rb"</?(?:font|span|b|i|u|em|strong|small|big|center)(?:\s[^<>]*)?>", re.I)
 
 LONGEST_TITLE = 300

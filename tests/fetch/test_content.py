@@ -141,6 +141,7 @@ FAULTS = {
     "thousands of unclosed fonts": '<font size="2">' * 3000,
     "large inline picture": f'<img src="data:image/png;base64,{PICTURE}">',
     "stray end": "</body></html>",
+    "stray end in capitals": "</BODY></HTML >",
 }
 
 
