@@ -460,3 +460,18 @@ def test_a_listing_keeps_its_caption():
     caption = '<figcaption class="share"><a href="#l1">Listing 1</a></figcaption>'
     page = read(amid(f"<figure><pre>end()</pre>{caption}</figure>"))
     assert "```\nend()\n```\n\n*Listing 1*" in page.markdown
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "<thead><th>a</th><th>b</th></thead><tr><td>c<td>d<tr><td>e<td>f",
+        "<tr><th>a<th>b<tr><td>c<td>d</tr><td>e</td><td>f</td>",
+        "<tr><th>a<th>b<tr><td>c<td>d<tr><form><td>e</td><td>f</td></form></tr>",
+        "<tr><th>a<th>b<tr><td><div>c<td>d<tr><td>e<td>f",
+    ],
+    ids=["head without a row", "cells after a row", "form in a row", "box left open"],
+)
+def test_each_cell_of_a_loosely_written_table_is_read_once(rows):
+    page = page_of([parse(f"<table>{rows}</table>".encode(), "text/html")], "")
+    assert page.text.replace("|", "").split() == list("abcdef")

@@ -346,9 +346,9 @@ def _grid(table: HtmlElement) -> list[list[list[Run]]]:
     """Return the cells by row, with an empty one for each further place that a cell spans."""
     rows = []
     covered: set[tuple[int, int]] = set()
-    for number, element in enumerate(table.iter("tr")):
+    for number, cells in enumerate(_rows(table)):
         row: list[list[Run]] = []
-        for cell in element.iterchildren("td", "th"):
+        for cell in cells:
             while (number, len(row)) in covered:
                 row.append([])
             down, across = _span(cell, "rowspan"), _span(cell, "colspan")
@@ -358,6 +358,24 @@ def _grid(table: HtmlElement) -> list[list[list[Run]]]:
                 )
             row.append(_cell(cell))
         rows.append(row)
+    return rows
+
+
+def _rows(table: HtmlElement) -> list[list[HtmlElement]]:
+    """Return each cell once, by row. As in a browser, cells that lack a <tr> make a row too."""
+    rows: list[list[HtmlElement]] = []
+    is_open = False
+    walk = etree.iterwalk(table, events=("start", "end"))
+    for event, element in walk:
+        if element.tag == "tr":
+            if is_open := event == "start":
+                rows.append([])
+        elif event == "start" and element.tag in ("td", "th"):
+            if not is_open:
+                rows.append([])
+            rows[-1].append(element)
+            is_open = True
+            walk.skip_subtree()  # with a tag left open, it holds the rows that follow
     return rows
 
 
