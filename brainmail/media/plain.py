@@ -12,7 +12,8 @@ from brainmail.media.values import Page, Resource, within_limit
 from brainmail.text.characters import as_text, one_line
 from brainmail.text.sentences import paragraphs
 
-_FRONT_MATTER = re.compile(r"\A---\r?\n(.{0,5000}?)\n---\r?\n", re.DOTALL)
+# It opens with a field or a comment. Prose between two rules is none.
+_FRONT_MATTER = re.compile(r"\A---\r?\n(?=#|\w[\w -]*:)(.{0,5000}?)\n---\r?\n", re.DOTALL)
 
 
 def read_text(resource: Resource) -> Page:

@@ -5,7 +5,7 @@ import pytest
 
 from brainmail.media import types
 from brainmail.media.types import ContentType, is_cut_short, item_kind, media_type_of, type_to_read
-from brainmail.media.values import Page, ReadError
+from brainmail.media.values import Page, ReadError, Resource
 from brainmail.upkeep.merging import sync
 from brainmail.workers import Workers
 from tests.support.articles import note_mail, receive
@@ -136,3 +136,12 @@ def test_a_link_to_a_picture_is_refused(content_type):
 @pytest.mark.parametrize("data", [PDF, encoded(drawn("Bees"))], ids=["pdf", "png"])
 def test_half_a_file_is_cut_short(data):
     assert (is_cut_short(data[: len(data) // 2]), is_cut_short(data)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("opening", "text"),
+    [("\nBees dance.\n", "Bees dance.\nWasps do not."), ("title: Bees", "Wasps do not.")],
+)
+def test_prose_between_two_rules_is_no_front_matter(opening, text):
+    source = f"---\n{opening}\n---\n\nWasps do not."
+    assert types.read(Resource("", 200, "text/markdown", source.encode())).text == text
