@@ -8,9 +8,9 @@ from brainmail.fetch.joining import continued
 from brainmail.fetch.paging import read_pages
 from brainmail.fetch.sameness import is_plain_http, without_echo
 from brainmail.hashing import stable_id
-from brainmail.media.markup import LONGEST_TITLE, parse, shown_text
+from brainmail.media.markup import parse, shown_text
 from brainmail.media.types import read
-from brainmail.media.values import MAX_LINKS, Page, ReadError, Resource, cut_to_limit
+from brainmail.media.values import LONGEST_TITLE, MAX_LINKS, Page, ReadError, Resource, cut_to_limit
 from brainmail.privacy.unopened import is_action_link, why_unopened
 from brainmail.text.urls import clean_url
 

@@ -6,6 +6,7 @@ from brainmail.text.shape import Genre
 
 MAX_CHARACTERS = 5_000_000
 MAX_LINKS = 100
+LONGEST_TITLE = 300
 INDEX_PAGE = "redirected to index page"
 
 

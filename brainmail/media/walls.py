@@ -14,7 +14,8 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from brainmail.media.markup import parts_of, shown_text
+from brainmail.media.html.titles import parts_of
+from brainmail.media.markup import shown_text
 from brainmail.media.values import ReadError
 from brainmail.text.characters import one_line
 from brainmail.text.url_shapes import same_site

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from brainmail.media.markup import every_label, first_values, title_of
+from brainmail.media.html.titles import title_of
+from brainmail.media.markup import every_label, first_values
 from brainmail.text.characters import one_line
 from brainmail.text.urls import site_of, web_address
 
