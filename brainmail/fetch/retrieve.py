@@ -12,8 +12,7 @@ from brainmail.fetch.sites.table import site_at
 from brainmail.fetch.wayback import archived
 from brainmail.media.markup import parse, shown_text
 from brainmail.media.values import ReadError, Resource
-from brainmail.media.walls import lists_stories, seems_dead
-from brainmail.text.url_shapes import lost_its_article
+from brainmail.media.walls import led_to_index, seems_dead
 from brainmail.text.urls import clean_url, site_of, web_address
 
 _STUB_CHARACTERS = 1500
@@ -118,5 +117,4 @@ def _is_dead_end(url: str, response: Resource) -> bool:
         return False
     tree = parse(response.body, response.content_type)
     title = tree.findtext(".//title") or ""
-    is_listing = url != response.url and lists_stories(tree, response.url)
-    return lost_its_article(url, response.url, title, is_listing=is_listing) or seems_dead(tree)
+    return led_to_index(url, response.url, title, tree) or seems_dead(tree)

@@ -13,7 +13,7 @@ from brainmail.mail.notes import is_footer_line
 from brainmail.mail.parts import MAX_TEXT_BYTES, parse_mime, payload
 from brainmail.media.html.blocks import Block, blocks_of
 from brainmail.media.html.writing import write
-from brainmail.media.markup import parse
+from brainmail.media.markup import parse_string
 from brainmail.media.values import Page
 from brainmail.text import shape
 from brainmail.text.characters import decoded
@@ -88,7 +88,7 @@ def _letters(text: str) -> str:
 
 def _blocks_of_article(article: str, raw: bytes) -> list[Block]:
     """Return the HTML from where the article begins, below the user's words, to where it ends."""
-    trees = [parse(html.encode(), "text/html; charset=utf-8") for html in _html_in(parse_mime(raw))]
+    trees = [parse_string(html) for html in _html_in(parse_mime(raw))]
     blocks = _blocks_within(trees, article)
     # Apple Mail sets all that it forwards as one quotation, which is none of the writer's.
     around = set(blocks[0].nest).intersection(blocks[-1].nest) if blocks else ()

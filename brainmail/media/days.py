@@ -4,7 +4,9 @@ import re
 from contextlib import suppress
 from datetime import date
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+from brainmail.text.wording import MONTHS
+
+_MONTHS = [month[:3] for month in MONTHS]
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)(?!\d)"
 # 03/04/2024 is left unread: which number is the month depends on the site.
@@ -19,7 +21,7 @@ DATES = [
 
 
 def day_in(text: str) -> str:
-    """Return the first date in the text as YYYY-MM-DD, or nothing."""
+    """Return a date in the text as YYYY-MM-DD, or nothing. One that is written so comes first."""
     for pattern in DATES:
         if match := pattern.search(text):
             month = match["month"].casefold()

@@ -50,6 +50,11 @@ def parse(body: bytes, content_type: str) -> HtmlElement:
     return tree
 
 
+def parse_string(source: str) -> HtmlElement:
+    """Parse HTML that is already decoded, whatever encoding it claims."""
+    return parse(source.encode(errors="replace"), "text/html; charset=utf-8")
+
+
 def _reveal_addresses(tree: HtmlElement) -> None:
     """Do as Cloudflare's script does. It hides all that has an @, such as git@host in code."""
     for element in tree.xpath("//*[@data-cfemail]"):

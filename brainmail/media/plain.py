@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from brainmail.media.days import day_in
 from brainmail.media.html.writing import page_of
-from brainmail.media.markup import decode, parse
+from brainmail.media.markup import decode, parse_string
 from brainmail.media.values import Page, Resource, within_limit
 from brainmail.text.characters import as_text, one_line
 from brainmail.text.sentences import paragraphs
@@ -43,7 +43,7 @@ def markdown_tree(source: str) -> HtmlElement:
     from markdown_it import MarkdownIt
 
     rendered = MarkdownIt().enable(["table", "strikethrough"]).render(_FRONT_MATTER.sub("", source))
-    return parse(rendered.encode(errors="replace"), "text/html; charset=utf-8")
+    return parse_string(rendered)
 
 
 def _front_matter(source: str) -> dict[str, str]:

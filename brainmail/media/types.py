@@ -10,6 +10,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from brainmail.media.values import Page, ReadError, Resource
+from brainmail.text.wording import listed
 
 ItemKind = Literal["file", "picture", "recording", "video"]
 
@@ -115,13 +116,10 @@ TYPES = (
     _MARKDOWN,
     _picture("JPEG", "image/jpeg", rb"\xff\xd8\xff", ".jpg", ".jpeg"),
     _picture("PNG", "image/png", rb"\x89PNG\r\n", ".png"),
-    ContentType(
-        "HEIC pictures",
+    replace(
+        _picture("HEIC", "image/heic", rb"....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)", ".heic", ".heif"),
         labels=("image/heic", "image/heif"),
-        endings=(".heic", ".heif"),
-        magic=rb"....ftyp(?:hei[cxms]|hev[cx]|m[is]f1)",
-        item_kind="picture",
-        cut_short="brainmail.media.pictures:is_cut_short",
+        shown_inline=False,
     ),
     _picture("GIF", "image/gif", rb"GIF8[79]a", ".gif"),
     _picture("WebP", "image/webp", rb"RIFF....WEBP", ".webp"),
@@ -217,8 +215,8 @@ def type_to_read(content_type: str, body: bytes, url: str) -> ContentType:
     """Tell how to read what `url` served, or an attached file if there is no URL, or refuse it."""
     if url:
         check_label(content_type)
-    if url and (recording := _labelled(recording_at(url, content_type, body))):
-        return recording
+        if recording := _labelled(recording_at(url, content_type, body)):
+            return recording
     label = label_in(content_type)
     row = _likeliest(label, body[:SNIFFED_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n"), urlsplit(url).path)
     if not row or not row.reader or (url and not row.reads_links):
@@ -268,9 +266,8 @@ def _function(name: str) -> Any:
 
 
 def _unsupported(label: str) -> ReadError:
-    *others, last = dict.fromkeys(row.name for row in TYPES if row.reads_links)
+    names = list(dict.fromkeys(row.name for row in TYPES if row.reads_links))
     return ReadError(
         "unsupported type",
-        f"This is a file of type {label[:80] or 'unknown'}; "
-        f"only {', '.join(others)} and {last} are read.",
+        f"This is a file of type {label[:80] or 'unknown'}; only {listed(names)} are read.",
     )

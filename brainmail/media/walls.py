@@ -18,7 +18,7 @@ from brainmail.media.html.titles import parts_of
 from brainmail.media.markup import shown_text
 from brainmail.media.values import ReadError
 from brainmail.text.characters import one_line
-from brainmail.text.url_shapes import same_site
+from brainmail.text.url_shapes import is_index_address, lost_its_article, same_site
 from brainmail.text.urls import web_address
 
 # Lengths are in UTF-8 bytes, which weigh Japanese and European prose about alike.
@@ -67,9 +67,9 @@ BOT_CHECK = Wall(
     r"|pardon our interruption|access to this page has been denied|ddos-guard|client challenge"
     r"|making sure you're not a bot|vercel security checkpoint|nur einen moment|un instant"
     r"|un momento|ci siamo quasi|um momento|even geduld|один момент|しばらくお待ちください",
-    phrases=r"(?:verify(?:ing)?|confirm|prove|make sure|checking|know)(?: that| if)? you(?: are"
-    r"|'re)"
-    r" (?:a |not a )?(?:human|real person|robot|bot)\b|checking (?:your browser|if the site conn)"
+    phrases=r"(?:verify(?:ing)?|confirm|prove|make sure|checking|know)(?: that| if)? you"
+    r"(?: are|'re) (?:a |not a )?(?:human|real person|robot|bot)\b"
+    r"|checking (?:your browser|if the site conn)"
     r"|(?:detected|noticed) unusual (?:traffic|activity)|complete the (?:security check|captcha)"
     r"|enable javascript and cookies to continue|enable js and disable any ad blocker"
     r"|press (?:&|and) hold to confirm|think you were a bot|incapsula incident id"
@@ -127,8 +127,7 @@ PAYWALL = Wall(
     r"[^.]{0,30} to (?:continue|keep reading|read (?:th|on|more)|unlock)"
     r"|to (?:continue|keep|finish) reading[^.]{0,40}subscri|already a (?:paid )?subscriber"
     r"|(?:article|story|content|post) is (?:only |exclusively )?(?:available|reserved|exclusive"
-    r"|for)"
-    r"[^.]{0,30}(?:subscribers|members)"
+    r"|for)[^.]{0,30}(?:subscribers|members)"
     r"|you(?:'ve| have) (?:reached|read|used)[^.]{0,40}free (?:art|stor)"
     r"|weiterlesen mit|nur für abonnenten|(?:sind )?(?:bereits|schon) (?:digital-)?abonnent"
     r"|jetzt abonnieren und weiterlesen|um (?:diesen artikel |den artikel )?weiter ?zu ?lesen"
@@ -277,6 +276,14 @@ def seems_dead(tree: HtmlElement) -> bool:
         _is_titled(wall, signs) or (is_short and _says(wall, signs.shown))
         for wall in WALLS
         if wall.dead
+    )
+
+
+def led_to_index(saved: str, url: str, title: str, tree: HtmlElement) -> bool:
+    """Whether a link to one article ended at `url`, on a page that only lists others."""
+    # The addresses are asked first, as they settle most redirects without a walk over the page.
+    return lost_its_article(saved, url, title, is_listing=True) and (
+        is_index_address(url) or lists_stories(tree, url)
     )
 
 

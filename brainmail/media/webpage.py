@@ -14,9 +14,9 @@ from brainmail.media.html.writing import write
 from brainmail.media.markup import parse
 from brainmail.media.threads.reading import read_thread
 from brainmail.media.values import Page, ReadError, Resource, gone_to_index
-from brainmail.media.walls import Signs, could_be_wall, lists_stories, verdict
+from brainmail.media.walls import Signs, could_be_wall, led_to_index, verdict
 from brainmail.text.shape import Genre
-from brainmail.text.url_shapes import is_home_page, is_index_address, lost_its_article, url_key
+from brainmail.text.url_shapes import is_home_page, url_key
 
 MAX_TAGS = 200_000
 
@@ -28,8 +28,8 @@ def read_html(resource: Resource) -> Page:
     url, saved = resource.url, resource.link
     tree = parse(resource.body, resource.content_type)
     head = head_of(tree, url)
-    if saved and url_key(saved) != url_key(url):
-        _check_not_index(saved, url, head.title, tree)
+    if saved and url_key(saved) != url_key(url) and led_to_index(saved, url, head.title, tree):
+        raise gone_to_index(is_home=is_home_page(url))
     shown = cache(partial(blocks_of, tree, menus=False))
     return replace(
         read_thread(tree, head, shown) or _article(tree, head, shown()),
@@ -50,11 +50,3 @@ def _article(tree: HtmlElement, head: Head, shown: list[Block]) -> Page:
     is_paper = "citation_title" in head.labels
     genre: Genre = "paper" if is_paper else "article"
     return replace(page, author=author, published=published, genre=genre)
-
-
-def _check_not_index(saved: str, url: str, title: str, tree: HtmlElement) -> None:
-    # The addresses are asked first, as they settle most redirects without a walk over the page.
-    if lost_its_article(saved, url, title, is_listing=True) and (
-        is_index_address(url) or lists_stories(tree, url)
-    ):
-        raise gone_to_index(is_home=is_home_page(url))

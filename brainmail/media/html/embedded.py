@@ -1,15 +1,14 @@
 """An article that a page carries as data, for its scripts to show."""
 
 import html
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from lxml.html import HtmlElement
 
 from brainmail.media.html.blocks import Block, blocks_of
-from brainmail.media.markup import parse
+from brainmail.media.html.linked_data import loaded
+from brainmail.media.markup import parse_string
 from brainmail.media.plain import markdown_tree
 from brainmail.text.characters import one_line
 
@@ -47,11 +46,7 @@ def _bodies(tree: HtmlElement) -> Iterator[tuple[str, str]]:
         source = script.text or ""
         if len(source) < _SHORTEST or not (start := _STATE.match(source)):
             continue
-        waiting: list[tuple[str, str, object]] = []
-        with suppress(ValueError, RecursionError):
-            waiting.append(
-                ("", "", json.JSONDecoder(strict=False).raw_decode(source, start.end())[0])
-            )
+        waiting = [("", "", loaded(source[start.end() :]))]
         while waiting:
             owner, key, value = waiting.pop()
             if isinstance(value, dict):
@@ -73,7 +68,7 @@ def _tree_of(body: str) -> HtmlElement:
     if "&lt;p" in body and not _PARAGRAPH.search(body):
         body = html.unescape(body)
     if _PARAGRAPH.search(body):
-        return parse(body.encode(errors="replace"), "text/html; charset=utf-8")
+        return parse_string(body)
     return markdown_tree(body if "\n\n" in body else body.replace("\n", "\n\n"))
 
 

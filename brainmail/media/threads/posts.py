@@ -12,7 +12,7 @@ from lxml.html import builder as tags
 
 from brainmail.media.html.blocks import PLAIN, Block, blocks_of
 from brainmail.media.html.writing import write
-from brainmail.media.markup import parse
+from brainmail.media.markup import parse_string
 from brainmail.media.values import Page
 from brainmail.text import shape
 from brainmail.text.characters import one_line, scrubbed
@@ -124,7 +124,7 @@ def _without_requotes(blocks: Sequence[Block], said: set[str]) -> Iterator[Block
 
 
 def html_body(source: str) -> HtmlElement:
-    return parse(f"<div>{source}".encode(errors="replace"), "text/html; charset=utf-8")
+    return parse_string(f"<div>{source}")
 
 
 def plain_body(text: str) -> HtmlElement:
