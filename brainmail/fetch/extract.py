@@ -58,11 +58,11 @@ def _read(url: str, responses: Sequence[Resource]) -> Page:
     if first.role == roles.ARCHIVED:
         return replace(read(replace(first, url=url)), addresses=(url,), archived=True)
     if first.role:
-        return _read_site(url, responses)
+        return _read_site(responses)
     return read_pages([replace(first, link=url), *responses[1:]])
 
 
-def _read_site(url: str, responses: Sequence[Resource]) -> Page:
+def _read_site(responses: Sequence[Resource]) -> Page:
     from brainmail.fetch.sites.table import site_named
 
     site = site_named(responses[0].role.partition("/")[0])

@@ -8,6 +8,7 @@ import html
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -41,13 +42,13 @@ _PAGE_IN_TITLE = re.compile(
 
 def following_pages(downloader: "Downloader", first: Resource) -> list[Resource]:
     """Fetch the pages that seem to continue this one, for as long as they answer."""
-    pages = [first]
+    pages, title = [first], cache(partial(_title, first))
     while len(pages) < MOST_PAGES and sum(len(page.body) for page in pages) < _MOST_BYTES:
-        address = _next_address(pages)
+        address = _next_page_address(pages)
         if not (page := address and if_possible(downloader.get, address)):
             break
         pages.append(page)
-        if _title(first) not in _title(page):
+        if title() not in _title(page):
             break
     return pages[1:]
 
@@ -55,6 +56,7 @@ def following_pages(downloader: "Downloader", first: Resource) -> list[Resource]
 def read_pages(responses: Sequence[Resource]) -> Page:
     """Return the first page, continued by those of the others that do continue it."""
     pages = [read(responses[0])]
+    title = cache(partial(_title, responses[0]))
     seen = set(pages[0].text.split("\n") if responses[1:] else ())
     for response in responses[1:]:
         try:
@@ -64,18 +66,18 @@ def read_pages(responses: Sequence[Resource]) -> Page:
         lines = page.text.split("\n")
         # Where only the comments have pages, each repeats the article.
         is_new = 2 * sum(len(line) for line in lines if line not in seen) > len(page.text)
-        if not is_new or _title(responses[0]) not in _title(response):
+        if not is_new or title() not in _title(response):
             return continued(*pages)
         pages.append(page)
         seen.update(lines)
     whole = continued(*pages)
-    if _next_address(responses[: len(pages)]):
+    if _next_page_address(responses[: len(pages)]):
         notice = f"It goes on past the {count_of(len(pages), 'page')} that could be read."
         return replace(whole, notices=(*whole.notices, notice))
     return whole
 
 
-def _next_address(pages: Sequence[Resource]) -> str | None:
+def _next_page_address(pages: Sequence[Resource]) -> str | None:
     first, last = pages[0], pages[-1]
     if "html" not in label_in(last.content_type) or not first.url:
         return None

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from lxml.html import HtmlElement
 
@@ -29,7 +30,7 @@ class Head:
     scripts: Sequence[str]  # its JSON-LD, unparsed
     language: str
 
-    @property
+    @cached_property
     def data(self) -> str:
         return "\n".join(self.scripts)
 
