@@ -83,40 +83,40 @@ class SpeechAgent:
         return ""
 
     def run(self, entry: Entry, context: Context) -> Iterator[Draft]:
-        from brainmail.media.recordings import facts_of
+        from brainmail.media.recordings import metadata_of
 
         if not _is_asked_for(entry, context) and _has_transcript(context):
             return
         data, heard = context.blob(entry.blobs[0]), speech.Transcript([], 0)
         try:
-            facts = context.compute(facts_of, data)
-            if facts.has_sound:
+            metadata = context.compute(metadata_of, data)
+            if metadata.has_sound:
                 language = self._config.speech.language
                 heard = self._workers.call(speech.transcribe, data, self._folder, language)
         except ReadError as error:
             raise Failure(error.reason, str(error)) from None
-        yield self._page(entry, facts, heard, context)
+        yield self._page(entry, metadata, heard, context)
 
     def _page(
-        self, entry: Entry, facts: "Metadata", heard: speech.Transcript, context: Context
+        self, entry: Entry, metadata: "Metadata", heard: speech.Transcript, context: Context
     ) -> Draft:
         paragraphs, link = in_paragraphs(heard.phrases), context.ancestor(kinds.LINK)
         text = as_text(paragraph.text for paragraph in paragraphs)
-        made = None if link else in_zone(facts.made, self._config.zone)
-        seconds = heard.seconds or facts.seconds
+        made = None if link else in_zone(metadata.made, self._config.zone)
+        seconds = heard.seconds or metadata.seconds
         shared = {
             "language": heard.language,
             "seconds": max(1, int(seconds)),
             "made": made and made.isoformat(),
-            "notices": list(_notices(facts, heard)),
+            "notices": list(_notices(metadata, heard)),
         }
         subject = (context.ancestor(kinds.NOTE) or entry).text("subject")
-        if text and not link and not facts.has_video and seconds <= LONGEST_MEMO_SECONDS:
+        if text and not link and not metadata.has_video and seconds <= LONGEST_MEMO_SECONDS:
             # A name that the user gave it can still be searched for. A recorder's is numbered.
             is_given = subject != entry.text("name") and not subject[-1:].isdigit()
             name = subject if is_given and is_named_after(subject, entry) else ""
             return page_draft("note", "", text, memo=True, aside=name, **shared)
-        tagged = clipped(one_line(facts.title), _TAG_CHARACTERS)
+        tagged = clipped(one_line(metadata.title), _TAG_CHARACTERS)
         return page_draft(
             "recording",
             (tagged or link.text("title") or subject or _name_in(link))
@@ -125,7 +125,7 @@ class SpeechAgent:
             text,
             markdown=with_timestamps(paragraphs),
             genre="transcript",
-            author=clipped(one_line(facts.author), _TAG_CHARACTERS),
+            author=clipped(one_line(metadata.author), _TAG_CHARACTERS),
             **shared,
         )
 
@@ -157,8 +157,8 @@ def _name_in(link: Entry) -> str:
     return one_line(name.replace("-", " ").replace("_", " "))
 
 
-def _notices(facts: "Metadata", heard: speech.Transcript) -> Iterator[str]:
-    if not heard.phrases and not facts.has_video:
+def _notices(metadata: "Metadata", heard: speech.Transcript) -> Iterator[str]:
+    if not heard.phrases and not metadata.has_video:
         yield "No speech was heard in the recording."
     if heard.is_damaged:
         yield "Part of the recording is damaged, and was passed over."

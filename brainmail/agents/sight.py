@@ -21,7 +21,7 @@ from brainmail.media import ocr
 from brainmail.media.values import ReadError
 from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailable
 from brainmail.models.servers import connect
-from brainmail.models.sight import Sight, look_at, of_frames
+from brainmail.models.sight import Sight, look_at, look_at_frames
 from brainmail.privacy.secrets import secrets_in
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry, in_order
@@ -129,7 +129,7 @@ class VideoVisionAgent(VisionAgent):
             return None  # the thumbnail's failure says why
         if self.client.is_remote and ocr.is_installed():  # a screen recording may show a secret
             frames = [f for f in frames if not secrets_in(ocr.read_text(f[1], context.compute))]
-        return of_frames(self.client, frames) if frames else None
+        return look_at_frames(self.client, frames) if frames else None
 
 
 def _drafts(sight: Sight, model: dict[str, str]) -> Iterator[Draft]:

@@ -112,7 +112,7 @@ class Downloader:
             except ReadError as error:
                 error.at = url
                 raise
-            target = next_address(url, answer)
+            target = _redirect_target(url, answer)
             if target is None:
                 content_type = answer.headers.get("content-type", "")
                 return Resource(
@@ -146,7 +146,7 @@ def _request(
     raise bad_address()
 
 
-def next_address(url: str, answer: HttpAnswer) -> str | None:
+def _redirect_target(url: str, answer: HttpAnswer) -> str | None:
     """Return the target of an HTTP redirect, or of a page that is nothing but a meta refresh."""
     if answer.status < 300:
         return _refresh_target(url, answer)

@@ -41,10 +41,10 @@ class Metadata:
     made: datetime | None
 
 
-def facts_of(data: bytes) -> Metadata:
+def metadata_of(data: bytes) -> Metadata:
     with _opened(data) as file:
         tags = {name.lower(): value for name, value in file.metadata.items()}
-        facts = Metadata(
+        metadata = Metadata(
             seconds=max(0, (file.duration or 0) / av.time_base),
             has_sound=bool(_sound_in(file)),
             has_video=bool(_video_in(file)),
@@ -52,11 +52,11 @@ def facts_of(data: bytes) -> Metadata:
             author=tags.get("artist", ""),
             made=_moment(tags.get("com.apple.quicktime.creationdate") or tags.get("creation_time")),
         )
-    if not (facts.has_sound or facts.has_video):
+    if not (metadata.has_sound or metadata.has_video):
         raise _damaged()
-    if facts.seconds > MAX_HOURS * 3600:
+    if metadata.seconds > MAX_HOURS * 3600:
         raise _too_long()
-    return facts
+    return metadata
 
 
 class Sound:

@@ -82,7 +82,7 @@ def _runs(text: str) -> set[tuple[str, ...]]:
     return {tuple(words[at : at + _RUN_WORDS]) for at in range(len(words) - _RUN_WORDS + 1)}
 
 
-def of_frames(client: ModelClient, frames: Sequence[tuple[float, bytes]]) -> Sight:
+def look_at_frames(client: ModelClient, frames: Sequence[tuple[float, bytes]]) -> Sight:
     """Describe a video by its frames, a line for each that shows something new."""
     seen: dict[str, tuple[float, Sight]] = {}
     for second, jpeg in frames:

@@ -92,7 +92,7 @@ def test_files_that_were_joined_are_heard_to_the_end(recordings):
 def test_a_recording_past_the_limit_is_refused_whatever_its_header_says(recordings, monkeypatch):
     monkeypatch.setattr(recordings, "MAX_HOURS", 1 / 3600)
     data = recorded(noise(6), ending="mp3")
-    for read in (recordings.facts_of, lambda data: list(recordings.Sound(data))):
+    for read in (recordings.metadata_of, lambda data: list(recordings.Sound(data))):
         with pytest.raises(ReadError, match="hours long"):
             read(data)
 
@@ -102,7 +102,7 @@ def test_a_playlist_is_not_followed(recordings, web):
     playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{web.url('/part.mp3')}\n"
     for data in (playlist.encode(), b"ffconcat version 1.0\nfile part.mp3\n"):
         with pytest.raises(ReadError, match="unknown format"):
-            recordings.facts_of(data)
+            recordings.metadata_of(data)
     assert not web.requests
 
 

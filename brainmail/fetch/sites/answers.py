@@ -20,7 +20,7 @@ def parsed(model: type[Shape], answer: Resource) -> Shape:
         raise unexpected() from None
 
 
-def if_sound(model: type[Shape], answer: Resource | None) -> Shape | None:
+def if_valid(model: type[Shape], answer: Resource | None) -> Shape | None:
     """Return an answer that a page can do without, unless it is missing or has another form."""
     try:
         return parsed(model, answer) if answer else None

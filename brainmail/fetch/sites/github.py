@@ -16,7 +16,7 @@ from brainmail.fetch.failures import if_possible, unless_refused
 from brainmail.fetch.sites.answers import (
     Answers,
     Requests,
-    if_sound,
+    if_valid,
     only_first,
     parsed,
     unexpected,
@@ -82,7 +82,7 @@ def retrieve_repository(downloader: Downloader, url: str, name: str) -> Requests
 
 def read_repository(answers: Answers) -> Page:
     name, _ = _place(answers["readme"])
-    about = if_sound(_Repository, answers.get("about")) or _Repository(created_at="")
+    about = if_valid(_Repository, answers.get("about")) or _Repository(created_at="")
     description = one_line(about.description or "")
     return replace(
         _document(answers["readme"]),
@@ -104,7 +104,7 @@ def retrieve_issue(downloader: Downloader, url: str, name: str, number: str) -> 
 
 def read_issue(answers: Answers) -> Page:
     issue = parsed(_Issue, answers["issue"])
-    listing = if_sound(RootModel[list[_Comment]], answers.get("comments"))
+    listing = if_valid(RootModel[list[_Comment]], answers.get("comments"))
     comments = listing.root if listing else []
     issue.body = issue.body or issue.title
     posts = [
@@ -158,7 +158,7 @@ def _body(file: Resource, path: PurePosixPath) -> HtmlElement:
     source, ending = scrubbed(decode(file.body, file.content_type)), path.suffix[1:].lower()
     if ending in _MARKDOWN:
         return markdown_tree(source)
-    if ending == "ipynb" and (notebook := if_sound(_Notebook, file)):
+    if ending == "ipynb" and (notebook := if_valid(_Notebook, file)):
         cells = [(cell.cell_type, "".join(cell.source)) for cell in notebook.cells]
         parts = (markdown_tree(s) if kind == "markdown" else _code(s, "") for kind, s in cells)
         return tags.DIV(*parts)

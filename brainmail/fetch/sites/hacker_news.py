@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from brainmail.fetch.download import Downloader
 from brainmail.fetch.failures import if_possible
-from brainmail.fetch.sites.answers import Answers, Requests, if_sound, parsed
+from brainmail.fetch.sites.answers import Answers, Requests, if_valid, parsed
 from brainmail.media.days import day_in
 from brainmail.media.threads.posts import Post, html_body, thread_page
 from brainmail.media.values import Page
@@ -45,7 +45,7 @@ def linked(answers: Answers) -> str | None:
 
 def read(answers: Answers) -> Page:
     item = parsed(_Item, answers["item"])
-    ranking = if_sound(_Ranking, answers.get("ranking"))
+    ranking = if_valid(_Ranking, answers.get("ranking"))
     places = {id: place for place, id in enumerate(ranking.kids if ranking else ())}
     comments = sorted(item.children, key=lambda each: places.get(each.id, len(places)))
     link = f'<p><a href="{escape(item.url)}">{escape(item.url)}</a></p>' if item.url else ""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from brainmail.fetch.download import Downloader
 from brainmail.fetch.failures import if_possible
-from brainmail.fetch.sites.answers import Answers, Requests, if_sound, parsed, unexpected
+from brainmail.fetch.sites.answers import Answers, Requests, if_valid, parsed, unexpected
 from brainmail.media.days import day_in
 from brainmail.media.html.blocks import blocks_of
 from brainmail.media.threads.posts import Post, html_body, thread_page
@@ -204,7 +204,7 @@ def retrieve_mastodon(downloader: Downloader, url: str, id: str) -> Requests:
 
 def read_mastodon(answers: Answers) -> Page:
     status = parsed(_Status, answers["status"])
-    context = if_sound(_Context, answers.get("context")) or _Context(ancestors=[], descendants=[])
+    context = if_valid(_Context, answers.get("context")) or _Context(ancestors=[], descendants=[])
     names = {each.id: each.account.name for each in context.descendants}
     posts = [*map(_status_post, context.ancestors), saved := _status_post(status)]
     for reply in context.descendants:

@@ -7,7 +7,7 @@ from html import unescape
 from pydantic import BaseModel, Field
 
 from brainmail.fetch.download import Downloader
-from brainmail.fetch.sites.answers import Answers, Requests, if_sound, only_first, parsed
+from brainmail.fetch.sites.answers import Answers, Requests, if_valid, only_first, parsed
 from brainmail.media.threads.posts import Post, html_body, thread_page
 from brainmail.media.values import Page
 
@@ -48,7 +48,7 @@ def retrieve(downloader: Downloader, url: str, site: str, kind: str, id: str) ->
 
 def read(answers: Answers) -> Page:
     question = parsed(_Posts, answers["question"]).items[0]
-    listing = if_sound(_Posts, answers.get("answers"))
+    listing = if_valid(_Posts, answers.get("answers"))
     replies = listing.items if listing else []
     posts = [_post(each) for each in (question, *replies)]
     return replace(

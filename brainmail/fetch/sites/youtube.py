@@ -8,7 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from brainmail.fetch.download import Downloader
 from brainmail.fetch.failures import unless_refused
-from brainmail.fetch.sites.answers import Answers, Requests, if_sound, parsed
+from brainmail.fetch.sites.answers import Answers, Requests, if_valid, parsed
 from brainmail.media.days import day_in
 from brainmail.media.markup import parse
 from brainmail.media.values import Page, Resource
@@ -77,7 +77,7 @@ def retrieve(downloader: Downloader, url: str, video: str) -> Requests:
     for client in _CLIENTS:
         payload = {"context": {"client": client}, "videoId": video}
         answer = unless_refused(downloader.ask, f"{_SITE}/youtubei/v1/player", payload)
-        if player := if_sound(_Player, answer):
+        if player := if_valid(_Player, answer):
             best, track = {"video": answer}, player.best_track
             captions = unless_refused(downloader.ask, track.base_url) if track else None
             if captions and captions.body:
@@ -91,7 +91,7 @@ def retrieve(downloader: Downloader, url: str, video: str) -> Requests:
 
 
 def read(answers: Answers) -> Page:
-    player = if_sound(_Player, answers["video"])
+    player = if_valid(_Player, answers["video"])
     if player is None:
         embedded = parsed(_Embedded, answers["video"])
         title = one_line(embedded.title)
