@@ -8,9 +8,9 @@ from brainmail.fetch.joining import continued
 from brainmail.fetch.paging import read_pages
 from brainmail.fetch.sameness import is_plain_http, without_echo
 from brainmail.hashing import stable_id
-from brainmail.media.markup import LONGEST_TITLE, parse, shown_text
+from brainmail.media.markup import parse, shown_text
 from brainmail.media.types import read
-from brainmail.media.values import MAX_LINKS, Page, ReadError, Resource, cut_to_limit
+from brainmail.media.values import LONGEST_TITLE, MAX_LINKS, Page, ReadError, Resource, cut_to_limit
 from brainmail.privacy.unopened import is_action_link, why_unopened
 from brainmail.text.urls import clean_url
 
@@ -58,11 +58,11 @@ def _read(url: str, responses: Sequence[Resource]) -> Page:
     if first.role == roles.ARCHIVED:
         return replace(read(replace(first, url=url)), addresses=(url,), archived=True)
     if first.role:
-        return _read_site(url, responses)
+        return _read_site(responses)
     return read_pages([replace(first, link=url), *responses[1:]])
 
 
-def _read_site(url: str, responses: Sequence[Resource]) -> Page:
+def _read_site(responses: Sequence[Resource]) -> Page:
     from brainmail.fetch.sites.table import site_named
 
     site = site_named(responses[0].role.partition("/")[0])

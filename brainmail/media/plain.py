@@ -7,12 +7,13 @@ from lxml.html import HtmlElement
 
 from brainmail.media.days import day_in
 from brainmail.media.html.writing import page_of
-from brainmail.media.markup import decode, parse
+from brainmail.media.markup import decode, parse_string
 from brainmail.media.values import Page, Resource, within_limit
 from brainmail.text.characters import as_text, one_line
 from brainmail.text.sentences import paragraphs
 
-_FRONT_MATTER = re.compile(r"\A---\r?\n(.{0,5000}?)\n---\r?\n", re.DOTALL)
+# It opens with a field or a comment. Prose between two rules is none.
+_FRONT_MATTER = re.compile(r"\A---\r?\n(?=#|\w[\w -]*:)(.{0,5000}?)\n---\r?\n", re.DOTALL)
 
 
 def read_text(resource: Resource) -> Page:
@@ -42,7 +43,7 @@ def markdown_tree(source: str) -> HtmlElement:
     from markdown_it import MarkdownIt
 
     rendered = MarkdownIt().enable(["table", "strikethrough"]).render(_FRONT_MATTER.sub("", source))
-    return parse(rendered.encode(errors="replace"), "text/html; charset=utf-8")
+    return parse_string(rendered)
 
 
 def _front_matter(source: str) -> dict[str, str]:

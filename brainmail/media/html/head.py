@@ -5,10 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from brainmail.media.markup import every_label, first_values, title_of
+from brainmail.media.html.titles import title_of
+from brainmail.media.markup import every_label, first_values
 from brainmail.text.characters import one_line
 from brainmail.text.urls import site_of, web_address
 
@@ -28,7 +30,7 @@ class Head:
     scripts: Sequence[str]  # its JSON-LD, unparsed
     language: str
 
-    @property
+    @cached_property
     def data(self) -> str:
         return "\n".join(self.scripts)
 
