@@ -9,6 +9,7 @@ from typing import Literal
 from brainmail.accounts.credentials import Secret, has_secret_setting, read_secret
 from brainmail.config import Config, Imap, Server, is_loopback
 from brainmail.errors import UsageError
+from brainmail.trust import system_trust
 
 Protocol = Literal["imap", "smtp"]
 
@@ -142,14 +143,6 @@ class Endpoint:
                 f"The ca_file {self.ca_file} {problem}. "
                 f"Set ca_file under [{self.protocol}] to a PEM file."
             ) from None
-
-
-def system_trust() -> ssl.SSLContext:
-    import truststore
-
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_default_certs()  # or a Mac would pass over SSL_CERT_FILE
-    return context
 
 
 def imap_accounts(config: Config) -> tuple[Imap, ...]:

@@ -12,9 +12,9 @@ import httpx
 import msal
 
 from brainmail.accounts import vault
-from brainmail.accounts.endpoints import system_trust
 from brainmail.config import Server
 from brainmail.errors import BrainmailError, UsageError
+from brainmail.trust import system_trust
 
 SCOPES = [
     "https://outlook.office.com/IMAP.AccessAsUser.All",

@@ -7,7 +7,8 @@ from datetime import date
 from brainmail.text.wording import MONTHS
 
 _MONTHS = [month[:3] for month in MONTHS]
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+# With the endings of English, German and French names, so that "10 novels 2023" is no date.
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:[a-z]|r?uary?|vier|ch|il|ust|(?:t?em|o)b(?:er|re))?\.?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)(?!\d)"
 # 03/04/2024 is left unread: which number is the month depends on the site.
 DATES = [

@@ -17,9 +17,10 @@ from pydantic import HttpUrl
 from brainmail import config
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.models.context import estimate_tokens
+from brainmail.trust import system_trust
 
 if TYPE_CHECKING:
-    import ssl
+    pass
 
 
 Schema = Mapping[str, Any]
@@ -276,12 +277,8 @@ def is_this_machine(url: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-@cache
-def _certificates() -> "ssl.SSLContext":
-    """Load the root certificates, once: that takes longer than a probe does."""
-    import httpx
-
-    return httpx.create_ssl_context()
+# Loaded once, as that takes longer than a probe does.
+_certificates = cache(system_trust)
 
 
 def _server_url(host: str) -> str:

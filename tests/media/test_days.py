@@ -10,6 +10,10 @@ from brainmail.media.days import day_in
         ("\u017fept 3, 2021", "2021-09-03"),  # a long s, which the patterns take for an s
         ("February 30, 2021", ""),
         ("03/04/2021", ""),
+        ("Top 10 novels 2023", ""),
+        ("10 novembre 2023", "2023-11-10"),
+        ("December 4, 2023", "2023-12-04"),
+        ("4 Januar 2023", "2023-01-04"),
     ],
 )
 def test_a_day_is_read_only_if_it_is_certain(text, day):
