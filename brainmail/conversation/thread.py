@@ -116,6 +116,7 @@ class Thread:
             todos=[n for n, item in items.items() if _is_to_do(item)],
             focus=tuple(shown or content.get("about") or (order if len(order) == 1 else ())),
             done={number for number, item in items.items() if item.done},
+            deleted={number for number, item in items.items() if item.deleted},
             topics={topic.name.lower() for topic in library.topics()},
             old=[line["number"] for line in returned if line["style"] != "todos"],
             reminded={number for number, item in items.items() if item.reminders},

@@ -22,7 +22,7 @@ _JUST_PASSED = timedelta(days=45)  # "5 March", written on 11 March, is not next
 _WAKING_HOURS = range(7, 23)
 _NIGHT_ENDS = 4  # "tonight at 1" is after midnight, and "tonight at 5" before it
 _PARTS_OF_DAY = {"morning": 9, "lunchtime": 12, "lunch": 12, "noon": 12, "midday": 12}
-_PARTS_OF_DAY |= {"afternoon": 14, "evening": 18, "night": 19, "tonight": 19}
+_PARTS_OF_DAY |= {"afternoon": 14, "evening": 18, "night": 19, "tonight": 19, "first thing": 8}
 _ZONES = {"utc": "UTC", "gmt": "UTC", "ce": "Europe/Paris", "e": "America/New_York"}
 _ZONES |= {"c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 CARDINALS = str.split("one two three four five six seven eight nine ten eleven twelve")
@@ -87,7 +87,8 @@ _FIGURES = re.compile(
     r"(?:[-/. ](?P<year>(?:20)?\d\d))?(?![\d:]| ?[ap]m)"
 )
 _DAYTIME = re.compile(
-    r"\b(?:in the |at )?(morning|lunchtime|(?<=at )lunch|afternoon|evening|night|tonight)\b"
+    r"\b(?:in the |at )?(morning|first thing|lunchtime|(?<=at )lunch"
+    r"|afternoon|evening|night|tonight)\b"
 )
 _AFTER_DAY = re.compile(r"\|(?: morning| afternoon| evening| night)?,? $")
 _OF_AN_EVENING = re.compile(
@@ -227,12 +228,7 @@ def _with_time(when: When, text: str, clock: re.Match[str] | None, now: datetime
         return when
     daytime = _DAYTIME.search(text)
     if not clock:
-        touches = daytime and any(a <= daytime.start() <= b + 1 for a, b in when.spans)
-        if not daytime or not touches:
-            return when
-        at = time(_PARTS_OF_DAY[daytime[1]])
-        is_ahead = datetime.combine(when.day, at, now.tzinfo) > now
-        return replace(when, at=at if is_ahead else None, spans=(*when.spans, daytime.span()))
+        return _with_part_of_day(when, daytime, now)
     off = timedelta(minutes=_OFF_THE_HOUR.get(clock["off"], 0))
     zone = ZoneInfo(_ZONES[clock["zone"]]) if clock["zone"] else now.tzinfo
     times = _readings(clock, daytime[1] if daytime else "")
@@ -246,13 +242,25 @@ def _with_time(when: When, text: str, clock: re.Match[str] | None, now: datetime
     return When(moment.date(), moment.time(), f"{when.phrase} {clock[0]}".strip(), spans, when.lead)
 
 
+def _with_part_of_day(when: When, daytime: re.Match[str] | None, now: datetime) -> When:
+    if daytime and any(a - 1 <= daytime.end() and daytime.start() <= b + 1 for a, b in when.spans):
+        part, when = daytime[1], replace(when, spans=(*when.spans, daytime.span()))
+    elif re.search(_CLOSE_OF_DAY, when.phrase):  # the evening's digest would be too late
+        part = "morning"
+    else:
+        return when
+    at = time(_PARTS_OF_DAY[part])
+    return replace(when, at=at if datetime.combine(when.day, at, now.tzinfo) > now else None)
+
+
 def _readings(clock: re.Match[str], daytime: str) -> list[time]:
     """Return the times that it may mean, the earliest first."""
     if clock["noon"]:
         return [time(23, 59) if clock["noon"] == "midnight" else time(12)]
     hour, minute = _hour(clock), int(clock["minute"] or 0)
     if clock["half"] or (daytime and 1 <= hour <= 12):
-        is_early = daytime == "morning" or (daytime == "tonight" and hour % 12 < _NIGHT_ENDS)
+        is_early = _PARTS_OF_DAY.get(daytime, 12) < 12
+        is_early |= daytime == "tonight" and hour % 12 < _NIGHT_ENDS
         is_late = clock["half"] == "p" if clock["half"] else not is_early
         is_late ^= bool(clock["half"] and clock["until"]) and hour % 12 > int(clock["until"]) % 12
         return [time(hour % 12 + 12 * is_late, minute)]  # "11-1pm" begins in the morning
@@ -385,6 +393,7 @@ def _ahead(days: int) -> Callable[[Parts, datetime], date]:
 
 _BEFORE_DATE = rf"(?:(?:next |this )?{_WEEKDAY},? )?(?:the )?"
 _CLOSE_OF_DAY = r"(?:eod|(?:the )?(?:end of (?:the )?day|close of (?:business|play)))"
+_A_TIME = r",? (?:at \d|@|\d\d?(?:[:.]\d\d| ?[ap]m\b))"
 _WHICH = r"(?P<which>next|this)(?: coming)? "
 _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (r"(?P<iso>\d{4}-\d\d-\d\d)", lambda parts, _: date.fromisoformat(parts["iso"])),
@@ -392,13 +401,16 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (rf"{_BEFORE_DATE}(?P<month>{MONTH})\.? (?:the )?(?P<nth>{_NTH}){_YEAR}", _on_date),
     (r"(?P<a>\d\d?)(?:/|\.(?=\d+\.20\d\d))(?P<b>\d\d?)[/.](?P<year>(?:20)?\d\d)", _on_numbers),
     (rf"(?:{_WEEKDAY},? |{_LED})(?P<a>\d\d?)/(?P<b>\d\d?)(?:{_ENDS}|(?= \d))", _on_numbers),
-    (r"(?P<a>\d\d?)/(?P<b>\d\d?)(?=,? (?:at \d|@|\d\d?(?::\d\d| ?[ap]m\b)))", _on_numbers),
+    (rf"(?P<a>\d\d?)/(?P<b>\d\d?)(?={_A_TIME})", _on_numbers),
     (r"(?<=\S )(?P<bare>)(?P<a>\d\d?)/(?P<b>\d\d?)(?=[.!]*$)", _on_bare_numbers),
     (
         rf"(?:{_WEEKDAY},? (?:the )?|{_LED}the )(?P<nth>{ORDINAL})"
         rf"(?: of (?:the|(?P<which>next|this)) month|{_ENDS})",
         _on_nth,
     ),
+    (rf"(?:the )?(?P<nth>\d\d?)(?:st|nd|rd|th)(?={_A_TIME})", _on_nth),
+    # "Do this 1st" and "ask Kim 2nd" give an order, and no day.
+    (r"(?<=\S )(?P<bare>)(?P<nth>[4-9]|\d\d)(?:st|nd|rd|th)(?=[.!]*$)", _on_nth),
     (r"(?<=^on )the (?P<nth>\d\d?)(?:st|nd|rd|th)(?! floor)", _on_nth),
     (rf"(?P<later>(?:a|one|two|2) weeks?) (?:on|from) (?P<weekday>{_WEEKDAY})", _on_weekday),
     (rf"(?P<week>next|this) week,? (?:on )?(?P<weekday>{_WEEKDAY})", _on_weekday),

@@ -293,3 +293,17 @@ def test_a_to_do_that_is_spoken_of_apart_is_not_swept_up(text, expected):
 
 def test_words_beside_an_order_on_many_items_are_a_remark_on_none():
     assert parse_commands("all done but it took ages", CHORES).asides == (("it took ages", ()),)
+
+
+def test_to_keep_what_was_deleted_is_to_restore_it():
+    assert gist("oops, I wanted to keep 4", replace(LISTING, deleted={4, 5})) == "undelete 4"
+
+
+def test_the_backlog_is_its_own_section_and_not_all_that_came_back():
+    listing = replace(LISTING, sections={"back from snooze": (4,), "from your backlog": (5,)})
+    assert gist("skimmed all the backlog ones", listing) == "done 5"
+    assert gist("skimmed the old ones", listing) == "done 4,5"
+
+
+def test_capitalised_words_before_an_order_are_no_signature():
+    assert gist("Zorbed Kim. Snooze 4 until Friday") == "snooze 4 until friday; aside"

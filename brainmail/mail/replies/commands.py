@@ -533,7 +533,7 @@ class _Reading:
             each: numbers
             for each, numbers in self._asides.items()
             if each in self._prose and not any(note in each for note in notes)
-            if re.search(r"\b[a-z]", each)  # else it is a signature
+            if re.search(r"\b[a-z]", each) or each not in self._sequels  # else it is a signature
         }
         reasons = {each.rest: each.numbers for each in self._remarks if each not in commands}
         starred = {n for command in commands if command.verb == "star" for n in command.numbers}

@@ -87,6 +87,8 @@ def _groups(found: re.Match[str], listing: Listing) -> list[ItemNumbers]:
     """Return what it may mean, the likeliest first: the to-dos under that heading, or any note."""
     group = _group(found, listing)
     headed = listing.sections.get("to do", ()) if found.lastgroup == "todos" else ()
+    if "backlog" in found[0]:  # and not what is back from a snooze
+        headed = listing.sections.get("from your backlog", ())
     return [tuple(n for n in group if n in headed), group]
 
 

@@ -87,6 +87,9 @@ def commands_of(clause: Clause, numbers: ItemNumbers, references: References) ->
     if "undo" in verbs:  # "undo marking 8 as read" is no undo of a whole reply
         reversible = [] if clause.has("negation") else [v for v in verbs if v in _REVERSES]
         return [Command(_REVERSES[verb], numbers) for verb in reversible]
+    is_kept = {*verbs} <= {"keep", LEAVE, "save"} and clause.is_plain and not clause.has("negation")
+    if is_kept and {*numbers} <= {*references.listing.deleted}:
+        return [Command("undelete", numbers)]
     if clause.references and clause.unknown:
         if shown := [verb for verb in verbs if clause.asks_to_see(verb)]:
             return [Command(verb, numbers) for verb in shown]

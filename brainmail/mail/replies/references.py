@@ -99,6 +99,7 @@ class Listing:
     order: Sequence[int] = ()  # as that mail showed them
     focus: ItemNumbers = ()  # those that it was about, if only some
     done: Collection[int] = ()
+    deleted: Collection[int] = ()
     topics: Collection[str] = ()  # the library's, in lower case
     chosen: ItemNumbers = ()  # the user's answer, if they were asked which they meant
     places: Sequence[int] = ()  # what "the third" counts in, if that is an earlier mail's list
