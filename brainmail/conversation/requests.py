@@ -18,7 +18,8 @@ from brainmail.text.wording import clipped
 from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
-    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*i meant? (.+?)(?:,? not #?(\d+))?\W*", re.I
+    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*(?:i )?meant? (.+?)(?:,? not #?(\d+))?\W*",
+    re.I,
 )
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")

@@ -62,6 +62,7 @@ _FILLER = re.compile(
     r"|(?:i )?(?:have|'ve got)(?= an? ))\b)*"
 )
 _JOINT = re.compile(r";|(?:,| [-–—]+|:| and| but| so| then)(?: and| then| so)? +(?=([\w'-]+))")
+_ASIDE = re.compile(r", | [-–—]+ |\(| because ")
 _OBJECT = re.compile(r"(?:the|my|our|up|off|out)\b")
 _VERB_ENDING = re.compile(r"\w{3}(?:i[sz]e|ify|[^d]ate)$")
 _DETERMINERS = frozenset({"the", "a", "an", "my", "our", "some", "his", "her", "their"})
@@ -243,12 +244,14 @@ def _with_occasion(
 
 def _day_of_occasion(occasion: _Clause, task: _Clause) -> list[When]:
     """Read "The lease ends on 1 May, give notice": a task with no day has that of its reason."""
-    stating = [word for word in occasion.words if _states([word])]
-    is_over = not all(re.fullmatch(r"(?!was).+s|are|will", word) for word in stating)
     is_task = task.words and is_task_verb(task.words[0]) and _is_imperative(task.words)
-    if is_over or not is_task or _HABIT.search(occasion.rest):
+    if not (is_task and _is_yet_to_come(occasion.words)) or _HABIT.search(occasion.rest):
         return []
     return [when for when in occasion.whens[:1] if "today" not in when.phrase]
+
+
+def _is_yet_to_come(words: list[str]) -> bool:
+    return all(re.fullmatch(r"(?!was).+s|are|will", word) for word in words if _states([word]))
 
 
 def _is_imperative(words: list[str]) -> bool:
@@ -309,7 +312,9 @@ def _governs(clause: _Clause, when: When, head: int) -> bool:
     between = _without_adjectives([verb, *between[head:]])[1:]
     if clause.words[1:2] == ["with"] and _states(clause.words[1:]):
         return False
-    is_closed = clause.rest[: when.spans[0][0]].rstrip().endswith(",")
+    lead = clause.rest[: when.spans[0][0]].rstrip()
+    # In "sign up - registration opens on Friday", the statement is the task's occasion.
+    is_closed = lead.endswith(",") or (_ASIDE.search(lead) and _is_yet_to_come(between))
     if _can_only_be_ahead(when) or is_closed or between == ["may"] or "before" in between:
         return True
     if verb in ("get", "have"):  # "get the car serviced"

@@ -116,3 +116,8 @@ def test_stop_reminding_me_leaves_an_article_unread(brain, digest, say):
 def test_also_is_no_part_of_a_note(brain, digest, say, lead):
     say(reply_to(digest, f"{lead}remind me the plumber comes Tuesday at 8am"))
     assert brain.items()[0].note == "remind me the plumber comes Tuesday at 8am"
+
+
+def test_the_reason_for_a_deletion_is_not_called_a_failure(brain, digest, say):
+    answer = said(*say(reply_to(digest, "Delete 2, I am never baking at home")))
+    assert "Taken as the reason" in answer and "Nothing was done" not in answer

@@ -80,7 +80,7 @@ def test_a_number_or_a_name_answers_the_question_which_item(brain, digest, say, 
     assert [(i.title, i.starred) for i in brain.items() if i.done] == [("Sourdough", True)]
 
 
-@pytest.mark.parametrize("words", ["oops, I meant 2", "sorry I meant star 2"])
+@pytest.mark.parametrize("words", ["oops, I meant 2", "sorry, meant 2", "sorry I meant star 2"])
 def test_i_meant_moves_the_last_command_to_another_item(brain, digest, say, words):
     (answer,) = say(reply_to(digest, "star 3"))
     say(reply_to(answer, words))

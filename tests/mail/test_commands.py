@@ -307,3 +307,28 @@ def test_the_backlog_is_its_own_section_and_not_all_that_came_back():
 
 def test_capitalised_words_before_an_order_are_no_signature():
     assert gist("Zorbed Kim. Snooze 4 until Friday") == "snooze 4 until friday; aside"
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("paid the field trip", "done 1"),
+        ("Conference went fine", "done 2"),
+        ("Conference went badly", "aside"),
+        ("Didn't make it to the cleaners, push to tomorrow", "snooze 3 to tomorrow"),
+        ("Read the uuid one", "done 4"),
+    ],
+)
+def test_an_item_is_known_by_words_near_its_own(text, expected):
+    names = ["field trip $ due", "school conference", "pick up dry cleaning", "Fixing UUIDv7"]
+    assert gist(text, Listing(dict(enumerate(names, 1)), range(1, 5), todos={1, 2, 3})) == expected
+
+
+@pytest.mark.parametrize("text, expected", [("Got him in!", "aside"), ("buy goggles", "note")])
+def test_a_few_words_in_answer_to_a_reminder_are_on_its_to_do(text, expected):
+    assert gist(text, Listing({1: "Sign Eli up"}, [1], focus=(1,), todos={1})) == expected
+
+
+def test_a_title_before_a_name_ends_no_sentence():
+    note = "Need to email Ms. Alvarez on Friday"
+    assert parse_commands(f"Done with 2. {note}", LISTING).note == note

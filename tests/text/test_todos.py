@@ -275,6 +275,8 @@ def test_lunch_is_a_time_only_after_at(note, due):
         ("pay the invoice 20th", "2026-03-20"),
         ("review the PR first thing tmrw", "2026-03-12 08:00"),
         ("review the PR tomorrow first thing at 7", "2026-03-12 07:00"),
+        ("Sign Eli up for swimming - registration opens Sat 9am", "2026-03-14 09:00"),
+        ("check the logs, the build broke on Monday", None),
         ("ask Kim 2nd", None),
         ("watch the 5th", None),
         ("get more sun", None),

@@ -28,6 +28,7 @@ from brainmail.mail.replies.sentences import (
     LONGEST_ORDER,
     MINUTES,
     POLITE,
+    answers_a_reminder,
     asks_for_reading,
     asks_for_reminder,
     changes_an_item,
@@ -70,6 +71,7 @@ _MOST_REMARKED = 2  # items; words beside an order on more, as "it took ages", a
 _MOST_PARTS = 120  # sentences and clauses
 _LONGEST_REPLY = 6000  # characters; past either limit, all of it is a note
 
+_WITH_A_REASON = {"snooze", "full", "more", "tag", "next"}
 _WHAT_THEN = "What shall I do with that item? If it is a new note, begin with “note:”."
 _NOT_UNDERSTOOD = "It was not understood. Write it as in “star 2” or “tag 2 work”."
 _HOW_TO_MUTE = "To see less of a topic, write “mute” and its name."
@@ -79,7 +81,7 @@ _HEADED_NUMBERS = re.compile(
 # Not the bin, which may be the verb of the words after it.
 _EMOJI = "(?!🗑)[\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]"
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?？])(?<!\b[Nn]o\.)(?<!\b\w\.\w\.)(?<!^\d\.)(?<!^\d\d\.)(?<!\.\.)\s+"
+    r"(?<=[.!?？])(?<!\b(?:[Nn]o|Mr|Ms|Dr|vs)\.)(?<!Mrs\.)(?<!\b\w\.\w\.)(?<!^\d\.)(?<!^\d\d\.)(?<!\.\.)\s+"
     r'|(?<=[.!?]["”])\s+(?=[A-Z])'
     rf"|(?<={_EMOJI})(?<!^.)(?<!^.\ufe0f)(?<!🗑\ufe0f)(?<!\bI .)(?<!\bI .\ufe0f)\s+(?=[A-Z])"
     r"(?!(?:If|Unless|When|Once|Only|Or|But|Except)\b)"
@@ -475,7 +477,7 @@ class _Reading:
             )
         notes = [each for each in self._notes if each in self._prose or each not in self._unread]
         # Beside a snooze or a wish for the text, "I fly on Friday" is only the reason.
-        has_reason = doubts or {c.verb for c in commands} & {"snooze", "full", "more", "tag"}
+        has_reason = doubts or {c.verb for c in commands} & _WITH_A_REASON
         notes += [n for n, is_apart in self._news.items() if is_apart or not has_reason]
         result = ReplyCommands((*commands[:MOST_COMMANDS],), doubts=(*doubts,))
         open_doubts = [said for said, question in doubts if _is_open(question)]
@@ -511,8 +513,10 @@ class _Reading:
 
     def _only_tells_of_a_to_do(self) -> bool:
         """Whether it is one sentence on a listed to-do, which is a remark and no new note."""
-        is_alone = len(self._prose) == 1 and not self._notes
-        return is_alone and bool(to_do_told_of(self._plain(self._prose[0]), self._listing))
+        if len(self._prose) != 1 or self._notes:
+            return False
+        plain, listing = self._plain(self._prose[0]), self._listing
+        return answers_a_reminder(plain, listing) or bool(to_do_told_of(plain, listing))
 
     def _with_asides(self, result: ReplyCommands, asides: tuple[Aside, ...]) -> ReplyCommands:
         """Add the other words. Those in the form of an order are said not to be understood."""
@@ -556,5 +560,7 @@ class _Reading:
         is_on_one = len(ordered) == 1 and all(c.numbers for c in commands)
         if is_on_one and words in self._sequels and not (self._orders.doubts or self._questions):
             in_mind = in_mind or (*ordered,)
+        if not ordered and answers_a_reminder(plain, self._listing):
+            return self._listing.focus
         in_mind = in_mind or (self._orders.to_do if only_to_do([plain], self._listing) else ())
         return named or (in_mind if {*in_mind} <= ordered and not is_unknown else ())

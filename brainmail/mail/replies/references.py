@@ -113,7 +113,7 @@ class Listing:
 
 def numbers_alone(text: str, listing: Listing) -> ItemNumbers:
     """Return the items of a text that only names some, such as "2" or "I meant the Raft one"."""
-    phrase = re.sub(r"^(?:(?:oh|sorry|i meant?|just),? )*", "", text.lower().strip(" \n.!"))
+    phrase = re.sub(r"^(?:(?:oh|sorry|i meant?|meant|just),? )*", "", text.lower().strip(" \n.!"))
     with suppress(Unsure):
         if len(phrase) <= _LONGEST_PHRASE and re.fullmatch(f"{_LIST}|{NAMED}", phrase):
             return References(listing).resolve(phrase)
@@ -327,9 +327,10 @@ def _has(name: str, word: str) -> bool:
 
 
 def _hints(name: str, word: str) -> bool:
-    """Whether it has the word, if only as "oscilloscope" has "scope"."""
+    """Whether it has the word, if only as "oscilloscope" has "scope", or "cleaning" "cleaners"."""
     is_long = len(word) >= _SHORTEST_LIKENESS
-    return _has(name, word) or bool(is_long and re.search(rf"\w{{4}}{re.escape(word)}\b", name))
+    is_within = is_long and re.search(rf"\w{{4}}{re.escape(word)}\b", name)
+    return _has(name, word) or bool(is_within) or _has(name, re.sub(r"ers?$", "ing", word))
 
 
 @lru_cache(maxsize=4096)
@@ -338,6 +339,8 @@ def _has_nearly(name: str, word: str) -> bool:
     if "-" in name and _has(name.replace("-", ""), word):
         return True
     parts = re.findall(r"\w\w+", name.lower())
+    if re.search(rf"\b{re.escape(word)}v?\d", name.lower()):  # "UUID" for "UUIDv7"
+        return True
     # Two initials are too easily found across a word such as "of".
     initials = "".join(" " if len(word) < 3 and p in stop_words("en") else p[0] for p in parts)
     if _hints(name, word) or (len(short := word.removesuffix("s")) > 1 and short in initials):

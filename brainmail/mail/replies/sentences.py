@@ -263,6 +263,12 @@ def to_do_told_of(plain: str, listing: Listing) -> ItemNumbers:
     return found if len(found) == 1 else ()
 
 
+def answers_a_reminder(plain: str, listing: Listing) -> bool:
+    """Whether a mail of one to-do got words that name nothing new, such as "Got him in!"."""
+    is_reminder = len(listing.focus) == 1 and listing.focus[0] in listing.todos
+    return is_reminder and " " in plain and sum(len(c.telling) for c in _clauses(plain)) <= 1
+
+
 def is_bare_wish(plain: str) -> bool:
     """Whether it opens as "can I have more?" does, and is no question."""
     return bool(POLITE.match(plain)) and any(
