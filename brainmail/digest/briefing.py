@@ -145,7 +145,7 @@ def where_to_start(lines: Sequence[Line]) -> str:
 
 
 def _reasons_to_open(lines: Sequence[Line]) -> Iterator[tuple[Line, str]]:
-    """Yield the best reasons first."""
+    """Yield the best reasons first. The lines come shortest first."""
     notes = Counter(line.note for line in lines)
     for line in lines:
         if len(line.item.saves) > 1:
@@ -156,6 +156,10 @@ def _reasons_to_open(lines: Sequence[Line]) -> Iterator[tuple[Line, str]]:
     for line in lines:
         if line.related:
             yield line, f"it continues “{clipped(line.related.title, _TITLE_CHARACTERS)}”"
+    for topic, count in _largest_themes([line.item for line in lines]).items():
+        # An item's later topics are only touched on.
+        for line in (line for line in lines if topic in line.item.topics[:1]):
+            yield line, f"it is a way into {topic}, which {count:,} of these are on"
 
 
 def movements(

@@ -74,6 +74,21 @@ def test_it_says_where_to_start_and_why(brain):
     assert content.opening[1] == f"Start with {number}, “Bread” (1 min): you wrote a note on it."
 
 
+def test_with_no_sign_from_the_user_it_starts_with_the_days_theme(brain):
+    own = {"Tides": ["Tides"], "Clocks": ["Clocks", "Chess"], "Gambits": ["Chess"]}
+    for title, topics in own.items():
+        shelve(brain, title, topics=topics)
+    assert opening(brain)[1].endswith(
+        "“Gambits” (1 min): it is a way into Chess, which 2 of these are on."
+    )
+
+
+def test_with_no_reason_it_names_no_start(brain):
+    for title in ("Tides", "Clocks", "Chess"):
+        shelve(brain, title, topics=[title])
+    assert len(opening(brain)) == 1
+
+
 @pytest.mark.parametrize(
     "age, facts",
     [(400, "Ana Ruiz and others · site.example · published Feb 2025 · 1"), (3, "site.example · 1")],
