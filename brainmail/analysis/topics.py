@@ -25,6 +25,11 @@ _OPENING_WORDS = 100
 _SHORTEST_WORD = 4
 _WORD = re.compile(r"\w+(?:[-.]\w+)*(?:\+\+|#)?")
 _CODE_LABEL = re.compile(r"```([a-z+#]+)\n")
+# A year up to 1949, and not the "in 1500" of "in 1500 words".
+_LONG_AGO = re.compile(
+    r"\b(?:[Ii]n|[Aa]fter) 1(?:[0-8]\d|9[0-4])\d(?=[.,;]?$|[.,;] | (?:after|and|by|the|when) )"
+    r"|\b\d+ BCE?\b"
+)
 _MAY_QUALIFY = re.compile("(?:ing|al|ive|ous|ble|less|ful|ic|[^m]ent)$")
 
 # A term scores the logarithm of its uses, and these beside.
@@ -68,14 +73,20 @@ def subjects_of(title: str, text: str, markdown: str = "") -> Subjects:
     titled = [key for key in names if key in in_title and weights[key] >= _LEADING]
     # An untitled line or two, such as a to-do, need not be filed anywhere.
     leading = [names[key] for key in [*titled, *names][:1] if title or not is_note]
-    fields = _fields(terms, words)
+    fields = _fields(_note_words(text, terms, language) if is_note else _uses(terms), words)
+    if is_note and not fields and _LONG_AGO.search(text):
+        fields = ["History"]
+    # A field gathers texts, but one that is plainly about fuzzing is not first about "Security".
+    plain = [names[key] for key in titled[:1] if weights[key] == 1 and not is_note]
     touched = [] if is_note else _touched_on(terms, weights, in_title, language)
     found = [
         *((name, _FIELD_WEIGHT) for name in fields),
         *((name, weights[key]) for key, name in names.items()),
         *((name, _TOUCHED_WEIGHT) for name in (*touched, *_code_languages(markdown))),
     ]
-    return Subjects(_once_each(found), fields or leading)
+    return Subjects(
+        _once_each(found), [*_once_each((name, 1) for name in plain + fields)] or leading
+    )
 
 
 def _once_each(found: Iterable[tuple[str, float]]) -> dict[str, float]:
@@ -221,11 +232,20 @@ def _is_noun(term: KeyTerm) -> bool:
     return term.as_noun >= max(1, _NOUN_SHARE * len(term.uses))
 
 
-def _fields(terms: Terms, words: int) -> list[str]:
+def _uses(terms: Terms) -> dict[Key, int]:
+    return {key: term.count for key, term in terms.items()}
+
+
+def _note_words(text: str, terms: Terms, language: str) -> dict[Key, int]:
+    """A note has too few words to spare its verbs, or the parts of "Ottoman Empire"."""
+    words = Counter((base_form(word, language),) for word in _WORD.findall(text.lower()))
+    parts = {part: term.count for key, term in terms.items() for part in parts_of(key)}
+    return {**words, **parts, **_uses(terms)}
+
+
+def _fields(uses: Mapping[Key, int], words: int) -> list[str]:
     """Return the broad fields that the text has the words of. A long one needs more of them."""
-    found, uses = {}, {key: term.count for key, term in terms.items()}
-    if words < _NOTE_WORDS:  # which has too few to spare those of "Ottoman Empire"
-        uses = {part: count for key, count in uses.items() for part in parts_of(key)} | uses
+    found = {}
     for name, cues in _cues().items():
         counts = [uses[cue] for cue in cues & uses.keys()]
         if len(counts) >= 2 + (words > _LONG_WORDS) and sum(counts) >= words / _WORDS_A_CUE:

@@ -72,10 +72,18 @@ def tidy_topic(name: str) -> str:
     return name[0].upper() + name[1:] if words[0].islower() else name
 
 
-def without_maker(name: str) -> str:
-    """Return "Kafka" for "Apache Kafka", and any other kind of name as it is."""
+def product_name(name: str) -> str:
+    """Return "Kafka" for "Apache Kafka", "Mac" for "MacBook", and any other name as it is."""
     first, _, rest = name.partition(" ")
-    return rest if first in _makers() and rest[:1].isupper() else name
+    if first in _makers() and rest[:1].isupper():
+        return rest
+    return _products().get(topic_key(name), name)
+
+
+@cache
+def _products() -> dict[str, str]:
+    listed = topic_data()["models"].items()
+    return {topic_key(model): name for name, models in listed for model in models.split(", ")}
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from brainmail.analysis.vocabulary import tidy_topic, topic_key, without_maker
+from brainmail.analysis.vocabulary import product_name, tidy_topic, topic_key
 from brainmail.clock import to_ns
 from brainmail.library.item import Item
 from brainmail.library.item_builder import ItemBuilder
@@ -94,7 +94,7 @@ class Claims:
         tagged = (name for tagging in self.taggings for name in tagging.add)
         weights = dict.fromkeys(map(topic_key, (*listed, *tagged)), 0.0)
         for name, weight in reversed(self.subjects.items()):
-            if (short := without_maker(name)) != name:
+            if (short := product_name(name)) != name:
                 weights[topic_key(short)] = min(weight, _JOINING)
         return weights | {topic_key(name): weight for name, weight in self.subjects.items()}
 
@@ -148,8 +148,8 @@ class Claims:
 
 
 def _as_known(name: str, recurring: Container[str], edits: TopicEdits) -> str:
-    """Drop a maker's name if the library has the product without, unless the user edited it."""
-    if (short := without_maker(name)) == name or topic_key(name) in edits.times:
+    """Use the product's plain name if the library has that, unless the user edited this one."""
+    if (short := product_name(name)) == name or topic_key(name) in edits.times:
         return name
     return short if topic_key(short) in recurring else name
 

@@ -150,3 +150,25 @@ def test_the_words_of_a_name_show_a_notes_field():
     assert subjects_of("", "The Ottoman Empire took the city with huge cannon.").alone == [
         "History"
     ]
+
+
+@pytest.mark.parametrize(
+    "note, alone",
+    [
+        ("Marinate it overnight, and only then grill it.", ["Cooking"]),
+        ("Lisbon was flattened by a quake in 1755.", ["History"]),
+        ("Corinth was sacked in 146 BC and rebuilt later.", ["History"]),
+        ("Explain the outage in 1500 words or fewer.", []),
+        ("We moved to this flat in 2019.", []),
+    ],
+)
+def test_a_notes_verbs_or_an_old_date_show_its_field(note, alone):
+    assert subjects_of("", note).alone == alone
+
+
+def test_a_field_comes_after_the_subject_that_a_text_is_plainly_about():
+    text = (
+        "Sandboxes keep a program away from your files. A sandbox stops malware, and a sandbox "
+        "limits what an attacker gains from an exploit. Each sandbox has rules of its own. "
+    )
+    assert subjects_of("Sandboxes", text * 3).alone == ["Sandbox", "Security"]

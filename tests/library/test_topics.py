@@ -103,6 +103,14 @@ def test_a_product_under_its_maker_s_name_joins_the_library_s_topic(brain, step)
     assert [topics(brain, id) for id in saved] == [("Kafka",)] * 3
 
 
+@pytest.mark.parametrize("macs, topic", [(2, "Mac"), (0, "MacBook")])
+def test_a_model_joins_its_product_if_the_library_has_that(brain, macs, topic):
+    for _ in range(macs):
+        save(brain, Mac=1)
+    saved = [save(brain, MacBook=1) for _ in range(2)]
+    assert {topics(brain, id) for id in saved} == {(topic,)}
+
+
 def test_a_note_on_a_product_joins_it_whatever_it_calls_it(brain):
     for note in ("Why is Kafka so fast?", "Try Kafka for the audit log", "Tuning Apache Kafka"):
         brain.add(f"{note} Ask about it in the meeting.")
