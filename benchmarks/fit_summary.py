@@ -6,6 +6,9 @@ Words are fitted to the reference summaries. Sentences are fitted to summary_poi
 model-labelled: for other posts of the blogs, the hashes of shortlisted sentences that give the
 point, that help, that are mere details, and that lean on the text before. In news, the point is the
 sentence closest to the references. A fold leaves out one blog and a ninth of the news.
+
+The file's claims are the sentences that say what a post concludes, model-labelled from the whole
+post and not a shortlist. They only measure: nothing is fitted to them.
 """
 
 import json
@@ -33,7 +36,7 @@ NEWTON_STEPS = 7
 PENALTY = 0.3  # on the square of each weight
 NEWS_WEIGHT = 0.2  # of an article, beside a post
 HELP_WEIGHT = 0.2  # of a sentence that helps, beside one that gives the point
-LABELS = ("points", "helps", "details", "leans")
+LABELS = ("points", "helps", "details", "leans", "claims")
 
 
 @dataclass
@@ -50,7 +53,7 @@ class Example:
         has = [[word in wanted for word in self.salience.counts] for wanted in self.wanted]
         self.word_targets = np.mean(has, 0) if has else None
         keys = [key(sentence.preamble + sentence.text) for sentence in self.salience.sentences]
-        self.points, self.helps, self.details, self.leans = (
+        self.points, self.helps, self.details, self.leans, self.claims = (
             np.isin(keys, self.labels.get(name, "").split()) for name in LABELS
         )
         self.is_labelled = self.points | self.helps | self.details | self.leans
@@ -163,6 +166,10 @@ def figures(examples, weights_by_fold, score):
         said = [i for i, sentence in enumerate(sentences) if _is_in(sentence.text, summary)]
         opening = [i for i in said if not (sentences[i].follows_on and i - 1 in said)]
         found["words"].append(len(summary.split()))
+        if each.claims.any():
+            found["holds a labelled claim"].append(each.claims[said].any())
+        if not each.is_labelled.any():
+            continue
         found["holds a labelled point"].append(each.points[said].any())
         found["no run opens leaning"].append(not each.leans[opening].any())
         found["both"].append(each.points[said].any() and not each.leans[opening].any())
