@@ -4,6 +4,7 @@ start.
 Code writes each sentence from counts, so each is true. A model may put a few lines before them.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -79,7 +80,7 @@ def _subjects(articles: Sequence[Item], sizes: Mapping[str, int]) -> str:
     """Return the clause that names the articles' themes, and the topics of some others."""
     themes = _largest_themes(articles)
     rest = [item for item in articles if set(themes).isdisjoint(item.topics)]
-    ranked = (_most_telling(item.topics, sizes) for item in rest)
+    ranked = (_most_telling(item, sizes) for item in rest)
     own = (topic for topics in ranked for topic in topics[: 2 if len(articles) == 1 else 1])
     named = [*dict.fromkeys(own)][: _TOPICS_NAMED + 1 - len(themes)]
     if not themes:
@@ -93,9 +94,14 @@ def _subjects(articles: Sequence[Item], sizes: Mapping[str, int]) -> str:
     return f": {listed(groups)}{besides}"
 
 
-def _most_telling(topics: Sequence[str], sizes: Mapping[str, int]) -> list[str]:
-    """Return an item's first two topics, the second first if the user has saved far more on it."""
-    pair = [*topics[:2]]
+def _most_telling(item: Item, sizes: Mapping[str, int]) -> list[str]:
+    """Return an item's first two topics, the second first if the user has saved far more on it.
+
+    If the title names only the first, the second would misname the item.
+    """
+    pair = [*item.topics[:2]]
+    if [_names(item.title, topic) for topic in pair] == [True, False]:
+        return pair
     is_broader = len(pair) == 2 and sizes.get(pair[1], 0) > _BROADER * sizes.get(pair[0], 0)
     return pair[::-1] if is_broader else pair
 
@@ -157,9 +163,14 @@ def _reasons_to_open(lines: Sequence[Line]) -> Iterator[tuple[Line, str]]:
         if line.related:
             yield line, f"it continues “{clipped(line.related.title, _TITLE_CHARACTERS)}”"
     for topic, count in _largest_themes([line.item for line in lines]).items():
-        # An item's later topics are only touched on.
-        for line in (line for line in lines if topic in line.item.topics[:1]):
-            yield line, f"it is a way into {topic}, which {count:,} of these are on"
+        for line in lines:
+            item = line.item  # which may be filed under a topic that it only touches on
+            if topic in item.topics[:1] and _names(f"{item.title} {item.summary}", topic):
+                yield line, f"it is a way into {topic}, which {count:,} of these are on"
+
+
+def _names(text: str, topic: str) -> bool:
+    return bool(re.search(rf"(?i)(?<!\w){re.escape(topic.removesuffix('s'))}s?(?!\w)", text))
 
 
 def movements(

@@ -66,6 +66,14 @@ def test_the_opening_prefers_a_topic_that_the_user_has_much_on(brain, saves, nam
     assert f"reading, on {named}." in opening(brain)[0]
 
 
+def test_but_not_to_the_topic_that_the_title_names(brain):
+    for number in range(4):
+        shelve(brain, f"Old {number}", days_ago(40), ["Chess"])
+    shelve(brain, "A gambit for beginners", topics=["Gambits", "Chess"])
+    shelve(brain, "Other", topics=["Tides"])
+    assert "reading, on Gambits and Tides." in opening(brain)[0]
+
+
 def test_it_says_where_to_start_and_why(brain):
     for title, note in (("Tides", ""), ("Bread", "try this on Sunday"), ("Chess", "")):
         shelve(brain, title, note=note)
@@ -75,11 +83,11 @@ def test_it_says_where_to_start_and_why(brain):
 
 
 def test_with_no_sign_from_the_user_it_starts_with_the_days_theme(brain):
-    own = {"Tides": ["Tides"], "Clocks": ["Clocks", "Chess"], "Gambits": ["Chess"]}
+    own = {"Tides": ["Tides"], "Clocks": ["Chess"], "Chess gambits": ["Chess"]}
     for title, topics in own.items():
         shelve(brain, title, topics=topics)
     assert opening(brain)[1].endswith(
-        "“Gambits” (1 min): it is a way into Chess, which 2 of these are on."
+        "“Chess gambits” (1 min): it is a way into Chess, which 2 of these are on."
     )
 
 
