@@ -238,7 +238,9 @@ def _uses(terms: Terms) -> dict[Key, int]:
 
 def _note_words(text: str, terms: Terms, language: str) -> dict[Key, int]:
     """A note has too few words to spare its verbs, or the parts of "Ottoman Empire"."""
-    words = Counter((base_form(word, language),) for word in _WORD.findall(text.lower()))
+    words: Counter[Key] = Counter(
+        (base_form(word, language),) for word in _WORD.findall(text.lower())
+    )
     parts = {part: term.count for key, term in terms.items() for part in parts_of(key)}
     return {**words, **parts, **_uses(terms)}
 
