@@ -39,7 +39,9 @@ _ASIDE = re.compile(
     r" \((?:(?:[^() ]+ ){3}[^()]*|[^()]{2,40} (?:19|20)\d\d[a-z]?"
     r"|[^()]{0,40}\b(?:here|above|below|previously|link|issue)|(?:see|via) [^()]*)\)(?=[ ,.;:!?])"
 )
-_POINTING_TAIL = re.compile(r"(?: [-–—]+|;) see [^;]{1,200}\.$")
+_POINTING_TAIL = re.compile(
+    r"(?:(?: [-–—]+|[;,]) see [^;]{1,200}|, (?:as )?(?:documented|described|explained) here)\.$"
+)
 # The last word of a name that opens a paragraph of an interview.
 _SPEAKER = re.compile(r"(?:[\w.'’-]+ ){0,3}?([\w.'’-]+): [A-ZÀ-Þ]")
 
@@ -128,7 +130,8 @@ def _completed(lead_in: str, following: TextBlock | None) -> str:
     """End a sentence that has a colon, if it says something without what the colon points to."""
     before = lead_in[:-1].rstrip()
     is_long = word_count(before) >= _FEWEST_WORDS_BEFORE_COLON
-    if is_long and not cue("open_end").search(f" {plain(before)}"):
+    runs_on = following is not None and following.is_prose and following.text[0].islower()
+    if is_long and not runs_on and not cue("open_end").search(f" {plain(before)}"):
         return before if is_finished(before) else f"{before}."
     code = following.text.strip() if following and following.mark == CODE else ""
     is_command = 0 < len(code) <= _COMMAND_CHARACTERS and "\n" not in code
@@ -140,9 +143,15 @@ def _completed(lead_in: str, following: TextBlock | None) -> str:
 def _tidied(sentence: str, *, opens_paragraph: bool) -> str:
     prefix = (opens_paragraph and _DATELINE.match(sentence)) or _LIST_MARK.match(sentence)
     sentence = _REFERENCE.sub("", sentence[prefix.end() if prefix else 0 :]).rstrip("; ")
-    sentence = _POINTING_TAIL.sub(".", sentence) if " see " in sentence else sentence
+    sentence = _POINTING_TAIL.sub(".", sentence) if _may_point(sentence) else sentence
     has_aside = " (" in sentence and not CAPTION.search(sentence) and ": “" not in sentence
     return _ASIDE.sub("", sentence) if has_aside else sentence
+
+
+def _may_point(sentence: str) -> bool:
+    """Tell a statement that ends in a pointer from "For the details, see the manual"."""
+    has_tail = " see " in sentence or sentence.endswith(" here.")
+    return has_tail and not sentence.startswith(("For ", "To ", "If "))
 
 
 def _gist(sentence: str) -> str:

@@ -12,9 +12,11 @@ from brainmail.analysis.contents import contents
 from brainmail.analysis.outline import body_sentences, marked_blocks
 from brainmail.analysis.salience import Salience
 from brainmail.analysis.selection import SentenceChooser
+from brainmail.analysis.threads import best_replies, posts_of
 from brainmail.analysis.weights import WEIGHTS, Weights
+from brainmail.analysis.wording import cue, plain
 from brainmail.text.sentences import is_finished, language_of, sentences, word_count
-from brainmail.text.shape import PARAGRAPH, QUOTE, SPEAKER, TextBlock
+from brainmail.text.shape import PARAGRAPH, SPEAKER, TextBlock
 from brainmail.text.stems import content_stems
 
 MOST_WORDS = 70
@@ -22,6 +24,7 @@ MOST_WORDS = 70
 _READ_CHARACTERS = 200_000
 _MOST_SENTENCES = 400
 _QUESTION_WORDS = 32
+_LONG_QUESTION_WORDS = 42
 _REPLIES_TRIED = 5
 _README_SENTENCES = 6
 _ABSTRACT_SENTENCES = range(3, 16)
@@ -102,40 +105,33 @@ def _of_repository(title: str, parts: Sequence[TextBlock], description: str) -> 
 
 
 def _of_thread(title: str, parts: Sequence[TextBlock]) -> str:
-    """Return what the opening post asks, and the first reply by another that says something."""
-    (asker, opening), *replies = _posts(parts)
-    room = MOST_WORDS - word_count(question := _question(title, opening)) - 1
-    others = (post for speaker, post in replies if speaker != asker)
-    for post in islice(others, _REPLIES_TRIED):
-        chooser = SentenceChooser(salience := salience_of(title, post))
+    """Return what the opening post asks, and the best reply that says something."""
+    opening, *replies = posts_of(_with_stops(parts))
+    room = MOST_WORDS - word_count(question := _question(title, opening.parts)) - 1
+    for post in best_replies(title, opening, replies)[:_REPLIES_TRIED]:
+        chooser = SentenceChooser(salience := salience_of(title, post.parts))
         stated = (index for index, each in enumerate(salience.sentences) if not each.is_question)
         if answer := chooser.best(room, stated):
             return f"{question} Reply: {answer}".strip()
-    own = [part for speaker, post in replies if speaker == asker for part in post]
-    return _of_article(title, [*opening, *own])
-
-
-def _posts(parts: Sequence[TextBlock]) -> list[tuple[str, list[TextBlock]]]:
-    """Return each post's writer and words. A reply's quotations are someone else's."""
-    posts: list[tuple[str, list[TextBlock]]] = []
-    for part in _with_stops(parts):
-        if part.mark == SPEAKER:
-            posts.append((part.text.partition(" · ")[0].partition(" → ")[0], []))
-        elif posts and (part.mark != QUOTE or len(posts) == 1):
-            posts[-1][1].append(part)
-    return posts or [("", _with_stops(parts))]
+    own = [part for post in replies if post.writer == opening.writer for part in post.parts]
+    return _of_article(title, [*opening.parts, *own])
 
 
 def _question(title: str, post: Sequence[TextBlock]) -> str:
-    """Return a question of the post that names its subject, else the best of what it says."""
+    """Return what the post asks about its subject, else the best of what it says."""
     chooser = SentenceChooser(salience := salience_of("", post))
     subject = set(content_stems(title, language_of(title)))
     asked = [
         index
         for index, sentence in enumerate(salience.sentences)
-        if sentence.is_question and subject.intersection(salience.stems[index])
+        if (sentence.is_question or cue("asking").search(plain(sentence.text)))
+        and subject.intersection(salience.stems[index])
     ]
-    return chooser.best(_QUESTION_WORDS, asked) or chooser.best(_QUESTION_WORDS)
+    return (
+        chooser.best(_QUESTION_WORDS, asked)
+        or chooser.best(_LONG_QUESTION_WORDS, asked)
+        or chooser.best(_QUESTION_WORDS)
+    )
 
 
 def _with_stops(parts: Sequence[TextBlock]) -> list[TextBlock]:

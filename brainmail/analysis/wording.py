@@ -127,12 +127,13 @@ def leans(text: str, *, opens_text: bool = False) -> bool:
     # If nothing stands before it, a "this" is its own, or the piece itself.
     if opens_text and (_THE_PIECE.match(text) or not cue("leaning").match(plain(first))):
         return False
+    lowered = cue("title_at_hand").sub(" ", lowered)
     return bool(cue("leaning").match(lowered) or cue("leaning_within").search(f" {lowered}"))
 
 
 def has_loose_end(text: str, title: str) -> bool:
     """Tell whether it has "these checks", say, before it or the title has spoken of any."""
-    lowered = f" {plain(text)}"
+    lowered = cue("title_at_hand").sub(" ", f" {plain(text)}")
     return any(
         found[1] not in word_class("en", "at_hand")
         and found[1][:_ROOT] not in title + lowered[: found.start()]

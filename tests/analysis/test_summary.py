@@ -160,6 +160,9 @@ def test_a_post_that_is_all_quotation_gives_that():
         "It turns out that the log keeps a database safe in a crash.",
         "We are very happy to announce that the log keeps a database safe in a crash.",
         "The log keeps a database safe in a crash - see the manual.",
+        "The log keeps a database safe in a crash, as described here.",
+        "This means that the log keeps a database safe in a crash.",
+        "Hi all, the log keeps a database safe in a crash.",
         "With that said, the log also keeps a database safe in a crash.",
         "The log (Ruiz et al., 2019) keeps a database safe (or so I am told) in a crash.",
     ],
@@ -246,6 +249,18 @@ def test_half_a_sentence_before_a_colon_is_not_given_a_full_stop():
     assert summarise("The write-ahead log", *page(f"p {POINT}", half)) == POINT
 
 
+def test_nor_is_one_that_a_list_goes_on_with():
+    half = "p The write-ahead log of a busy database helps its operators sleep:"
+    text = page(f"p {POINT}", half, "l longer on most nights")
+    assert summarise("The write-ahead log", *text) == POINT
+
+
+def test_a_how_to_gives_its_fix_though_that_points_back_to_the_title():
+    fix = "You can do this with a truncating checkpoint of the write-ahead log."
+    text = page("p I wanted to shrink a huge write-ahead log.", "c du -h", f"p {fix}")
+    assert fix in summarise("Shrinking a write-ahead log", *text)
+
+
 def test_a_lead_in_keeps_its_short_command():
     text = page("p You can shrink the log like this:", "c $ db checkpoint --truncate")
     expected = "You can shrink the log like this: “db checkpoint --truncate”."
@@ -265,7 +280,7 @@ def test_a_description_is_used_if_it_is_whole_and_the_pages_own(description, is_
     assert (description in summarise("Database logs", *text, "article", description)) == is_used
 
 
-def test_a_thread_gives_its_question_and_the_first_answer_by_another():
+def test_a_thread_gives_its_question_and_the_accepted_answer():
     text = page(
         "s ana · 2024-03-01",
         "p Hi all, long time reader. Why does my log file keep growing? Any ideas at all?",
@@ -283,6 +298,46 @@ def test_a_thread_gives_its_question_and_the_first_answer_by_another():
         "Why does my log file keep growing? "
         "Reply: An open reader blocks the checkpoint, so the log is never reset."
     )
+
+
+QUESTION = ("s ana", "p Why does my log file keep growing after each checkpoint?")
+ANSWER = "An open reader blocks your checkpoint, so the log file is never reset."
+
+
+@pytest.mark.parametrize(
+    "weak",
+    [
+        ["s kim", "p Ha, that would make a sad weekend for somebody on call."],
+        ["s kim", "p I think my log file is growing too, and I cannot tell why."],
+        ["s kim → eve", "p A growing log file made for a sad weekend on call."],
+        ["s mod", "p Moved this thread on a growing log file and its checkpoint to Support."],
+    ],
+    ids=["off the subject", "the same trouble", "to another", "moderation"],
+)
+def test_a_thread_passes_over_a_weak_first_reply(weak):
+    text = page(*QUESTION, *weak, "s bob", f"p {ANSWER}")
+    assert summarise("Log file grows", *text, "thread").endswith(f"Reply: {ANSWER}")
+
+
+def test_an_accepted_answer_beats_one_with_more_of_the_questions_words():
+    accepted = "Close the idle connections in the pool."
+    text = page(*QUESTION, "s bob", f"p {ANSWER}", "s eve · accepted answer", f"p {accepted}")
+    assert summarise("Log file grows", *text, "thread").endswith(f"Reply: {accepted}")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "I'm wondering how large a log file may safely grow.",
+        "With the new disks in the rack and twice as many people writing orders to the shop every "
+        "single day of the week, how large may the log file grow before anything goes wrong?",
+    ],
+    ids=["no question mark", "long"],
+)
+def test_a_thread_gives_what_is_asked_and_not_its_background(question):
+    background = "p The shop runs on two rented servers with mirrored disks."
+    text = page("s ana", background, f"p {question}", "s bob", f"p {ANSWER}")
+    assert summarise("Log file size", *text, "thread") == f"{question} Reply: {ANSWER}"
 
 
 def test_a_post_with_no_replies_is_summed_up_as_an_article():
