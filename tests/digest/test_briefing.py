@@ -66,12 +66,35 @@ def test_the_opening_prefers_a_topic_that_the_user_has_much_on(brain, saves, nam
     assert f"reading, on {named}." in opening(brain)[0]
 
 
+def test_but_not_to_the_topic_that_the_title_names(brain):
+    for number in range(4):
+        shelve(brain, f"Old {number}", days_ago(40), ["Chess"])
+    shelve(brain, "A gambit for beginners", topics=["Gambits", "Chess"])
+    shelve(brain, "Other", topics=["Tides"])
+    assert "reading, on Gambits and Tides." in opening(brain)[0]
+
+
 def test_it_says_where_to_start_and_why(brain):
     for title, note in (("Tides", ""), ("Bread", "try this on Sunday"), ("Chess", "")):
         shelve(brain, title, note=note)
     content = brain.digest_sender.compose()
     number = next(line.number for line in content.lines() if line.item.title == "Bread")
     assert content.opening[1] == f"Start with {number}, “Bread” (1 min): you wrote a note on it."
+
+
+def test_with_no_sign_from_the_user_it_starts_with_the_days_theme(brain):
+    own = {"Tides": ["Tides"], "Clocks": ["Chess"], "Chess gambits": ["Chess"]}
+    for title, topics in own.items():
+        shelve(brain, title, topics=topics)
+    assert opening(brain)[1].endswith(
+        "“Chess gambits” (1 min): it is a way into Chess, which 2 of these are on."
+    )
+
+
+def test_with_no_reason_it_names_no_start(brain):
+    for title in ("Tides", "Clocks", "Chess"):
+        shelve(brain, title, topics=[title])
+    assert len(opening(brain)) == 1
 
 
 @pytest.mark.parametrize(
