@@ -54,7 +54,7 @@ def is_short_note(page: Entry) -> bool:
 
 class SummaryAgent:
     name = kinds.SUMMARY_AGENT
-    version = "2.0.0"
+    version = "2.1.0"
     consumes = (kinds.PAGE,)
     produces = (kinds.SUMMARY,)
     lane = LOCAL
@@ -76,7 +76,7 @@ def _summary_of(*fields: str) -> str:
 
 class TopicsAgent:
     name = "topics_agent"
-    version = "2.0.0"
+    version = "2.1.0"
     consumes = (kinds.PAGE,)
     produces = (kinds.TOPICS,)
     lane = LOCAL
