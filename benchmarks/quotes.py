@@ -1,6 +1,6 @@
 """With no chat model: how often the quoted answer holds the fact, and how often `ask` declines.
 
-python -m benchmarks.quotes HOME --data DATA [--half tuning|held-out] [--reranker none]
+python -m benchmarks.quotes HOME --data DATA [--half tuning|held-out|fresh] [--reranker none]
 
 HOME is a library that benchmarks.blogs built with --embeddings. A near miss asks for a fact that a
 saved post on its subject lacks. A short question asks in other words than the post's, mostly about
@@ -9,7 +9,8 @@ and tuning_questions.jsonl has more of both to tune on. A refusal may show its c
 counts as declined, and has a figure of its own.
 
 conversations.jsonl, also a model's, has turns that lean on those before. One is answered if the
-quote has any of its `answers`, and one with none should be declined. HOME is left as it was.
+quote has any of its `answers`, and one with none should be declined. "fresh" is a second held-out
+set of them. HOME is left as it was.
 """
 
 import shutil
@@ -25,7 +26,7 @@ from brainmail.config import Config
 from brainmail.recall.answers.quoting import NEAREST
 
 MOST_WORDS = 150
-DOUBTS = ("This may not answer it:", "This comes nearest:")
+DOUBTS = ("I could not find", "I found no sentence")
 
 
 def has(stems, text, fact):
@@ -33,12 +34,18 @@ def has(stems, text, fact):
     return f" {' '.join(stems(fact))} " in f" {' '.join(stems(opening))} "
 
 
+def closest(answer):
+    """A refusal also names titles, which may hold the fact by chance."""
+    return "" if answer.sources else answer.text.partition(NEAREST)[0].partition("\n\n")[2]
+
+
 def outcome(stems, turn, answer):
     kind = "an answer" if "answers" in turn else "no answer"
+    quoted = answer.text if answer.sources else closest(answer)
+    is_right = any(has(stems, quoted, fact) for fact in turn.get("answers", ()))
     if not answer.sources:
-        return f"{kind}: declined"
-    is_right = any(has(stems, answer.text, fact) for fact in turn.get("answers", ()))
-    is_doubted = any(doubt in answer.text for doubt in DOUBTS)
+        return f"{kind}: declined{', but shown' * is_right}"
+    is_doubted = any(doubt in answer.text.partition("\n\n")[0] for doubt in DOUBTS)
     return f"{kind}: {'answered' if is_right else 'beside'}{', in doubt' * is_doubted}"
 
 
@@ -53,10 +60,6 @@ def turns(ask, conversations):
 def figures(ask, stems, labels, near_misses, short):
     def holds(answer, fact):
         return bool(answer.sources) and has(stems, answer.text, fact)
-
-    def closest(answer):
-        """A refusal also names titles, which may hold the fact by chance."""
-        return "" if answer.sources else answer.text.partition(NEAREST)[0].partition("\n\n")[2]
 
     def others(answer, post):
         return sum(not item.url.endswith(post) for item in answer.sources)
@@ -85,17 +88,19 @@ def copy(home, folder):
 def main():
     parser = data.parser(__doc__)
     parser.add_argument("home", type=Path)
-    parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
+    parser.add_argument("--half", choices=("tuning", "held-out", "fresh"), default="held-out")
     parser.add_argument("--reranker", choices=("auto", "none"), default="auto")
     parser.add_argument("--embeddings", choices=("auto", "none"), default="auto")
     options = parser.parse_args()
-    half = slice(options.half == "held-out", None, 2)
+    half = slice(options.half != "tuning", None, 2)
     labels = sorted(data.rows(options.data, "blogs", "labels"), key=lambda row: row["id"])[half]
     near_misses, short = (blogs.written(name)[half] for name in ("near_misses", "short_questions"))
     for row in blogs.written("tuning_questions") if options.half == "tuning" else ():
         (short if "answer" in row else near_misses).append(row)
     search = {"embeddings": options.embeddings, "reranker": options.reranker}
-    config = Config.model_validate({"model": {"provider": "none"}, "search": search})
+    config = Config.model_validate(
+        {"model": {"provider": "none"}, "fetch": {"pictures": False}, "search": search}
+    )
     conversations = [row for row in blogs.written("conversations") if row["half"] == options.half]
     stems, seconds = data.scorer(options.data).stems, []
 
@@ -112,7 +117,7 @@ def main():
     for name, value in (found | {"CPU seconds, median": median(seconds)}).items():
         print(f"{name:26}{value:.2f}")
     for name, count in sorted(outcomes.items()):
-        print(f"turns with {name:32}{count}")
+        print(f"turns with {name:34}{count}")
 
 
 if __name__ == "__main__":

@@ -7,12 +7,15 @@ import pytest
 from brainmail.actions.forget import forget, plan_for
 from brainmail.recall.answers.evidence import NOTHING_FITS
 from brainmail.recall.answers.inquiry import parse_inquiry
+from brainmail.recall.answers.quoting import NOT_FOUND
 from brainmail.recall.answers.references import (
     asked_again,
+    asks_for_a_fact,
     asks_for_code,
     focus_of,
     in_full,
     only_points,
+    seeks_a_passage,
 )
 from brainmail.recall.answers.stretches import CutText
 from tests.support.articles import shelve
@@ -182,6 +185,8 @@ def test_a_key_may_be_what_is_asked_for():
         ("OK, why not?", "Should I oil it?", "why not should I oil it?"),
         ("By how much?", "Is the Tarn pump louder?", "how much is the Tarn pump louder?"),
         ("When?", "Who designed it?", "When designed it?"),
+        ("With what?", "How did she seal it?", "With what did she seal it?"),
+        ("Why that one?", "Which valve is used?", "Why that valve is used?"),
         ("why seven?", "Who designed it?", "why seven?"),
         ("why?", "Tell me more", "why?"),
     ],
@@ -238,7 +243,33 @@ def test_a_follow_up_need_not_have_the_articles_words(ask_of_kiln, question, fac
 
 @pytest.mark.parametrize("question", ["How much did it cost?", "Does it run on Windows?"])
 def test_a_follow_up_that_the_article_does_not_answer_is_declined(ask_of_kiln, question):
-    assert ask_of_kiln(question).text.startswith(NOTHING_FITS)
+    answer = ask_of_kiln(question)
+    assert answer.text.startswith((NOTHING_FITS, NOT_FOUND)) and not answer.sources
+    assert titles(answer.nearest) == ["Firing at the mill"]
+
+
+def test_an_answer_from_another_article_says_that_it_left_the_one_under_discussion(ask):
+    ask("What does the Tarn pump do?")
+    assert ask("What stores rain water?").text.startswith(
+        "I could not find that in what we were discussing. This is from “Rain barrels”:"
+    )
+
+
+def test_when_asks_of_the_last_fact_and_otherwise_of_the_save(ask):
+    ask("Who designed the Tarn pump?")
+    assert "saved on" not in ask("When?").text
+    ask("Tell me about the Tarn pump")
+    assert "saved on" in ask("When?").text
+
+
+@pytest.mark.parametrize("question", ["What is she doing?", "Can it do both?", "What if it does?"])
+def test_a_question_of_small_words_alone_may_still_want_a_fact(question):
+    assert asks_for_a_fact(question) and not asks_for_a_fact("what is it about?")
+
+
+def test_a_word_for_handling_an_item_may_be_part_of_the_question():
+    assert seeks_a_passage("Where do I find the valve?") and not seeks_a_passage("find the valve")
+    assert "one-way" in focus_of("is it a one-way valve?")
 
 
 @pytest.mark.parametrize("question", ["Where was he before?", "What's her favourite talk?"])

@@ -14,6 +14,7 @@ from tests.support.shelf import DIRECTOR, FILM, PAINTER, shelve, shelve_all, tit
 FILLER = " ".join(
     f"Shelf {n} of the shed holds jars, string and old seed packets." for n in range(40)
 )
+IN_DOUBT = "I could not find a clear answer. The closest passage is in “The Marlow potting shed”:"
 
 
 def test_a_quote_has_the_code_that_its_sentence_announces():
@@ -92,7 +93,7 @@ def test_a_passage_that_just_fails_is_shown_but_not_cited(brain):
     shelve(brain, "The Marlow potting shed", f"{FILLER} {sentence} {FILLER}")
     shelve_all(brain)
     answer = brain.recall.ask("How much did the oil for the Marlow potting shed cost?")
-    assert answer.text.startswith("Nothing that you saved answers that for certain.")
+    assert answer.text.startswith(IN_DOUBT)
     assert sentence in answer.text and not answer.sources
     assert titles(brain.recall.answer(answer.id).nearest) == ["The Marlow potting shed"]
     other = brain.recall.ask("How much did the Osmo oil for the Marlow potting shed cost?")
@@ -106,9 +107,19 @@ def test_a_quote_that_is_only_on_the_subject_is_not_passed_off_as_the_answer(hom
         shelve_all(brain)
         brain.process()
         doubtful = brain.recall.ask("Where is the linseed oil for the Marlow shed sold?")
-        assert doubtful.text.startswith("This may not answer it:") and doubtful.sources
+        assert doubtful.text.startswith(IN_DOUBT) and doubtful.sources
+        assert len(doubtful.text.split()) <= 150
         sure = brain.recall.ask("Which oil did the Marlow potting shed need?")
         assert sure.text.startswith("“") and sentence in sure.text
+
+
+@pytest.mark.parametrize(
+    ("odds", "margin", "shelves", "is_sure"),
+    [(1, 5, 2, True), (-8, 12, 2, False), (5, -14, 2, False), (1, 5, 16, False)],
+)
+def test_a_quote_is_sure_if_both_models_agree_and_not_by_chance(odds, margin, shelves, is_sure):
+    stretch = Stretch(CutText(" ".join([FILLER] * shelves)), 0, 1)
+    assert Finding(None, stretch, "", 5, margin=margin, odds=odds).is_sure == is_sure
 
 
 def test_a_short_note_need_not_repeat_the_question(brain):

@@ -10,8 +10,13 @@ from brainmail.recall.answers.answer import Citation
 from brainmail.recall.answers.defining import is_a_name, term_in
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief
 from brainmail.recall.answers.finding import Finder, Finding
-from brainmail.recall.answers.quoting import gists, quotation
-from brainmail.recall.answers.references import focus_of, is_handled, is_title_of, subject_words
+from brainmail.recall.answers.quoting import doubt, gists, quotation
+from brainmail.recall.answers.references import (
+    focus_of,
+    is_title_of,
+    seeks_a_passage,
+    subject_words,
+)
 from brainmail.recall.answers.stretches import Stretch
 from brainmail.recall.answers.wanted import wanted_by
 from brainmail.recall.search.index import Index
@@ -21,10 +26,8 @@ from brainmail.recall.search.words import content_words, respelt, words_of
 from brainmail.text.sentences import language_of
 
 MOST_SOURCES = 5
-_NO_DEFINITION = "I found no sentence that defines “{}”. This comes nearest:"
-_MAY_NOT_ANSWER = "This may not answer it:"
-_MOST_WORDS = 140  # which leaves room for that, marks and fences in 150
-_SURE = 3.0  # under it, about half of the passages from articles lack the answer
+_NO_DEFINITION = "I found no sentence that defines “{}”."
+_MOST_WORDS = 144  # which leaves room for marks and fences in 150
 _RIVAL = 6.0  # a second stretch is quoted if its score is this near the first's
 _NEAR = 0.4  # the least share of the question's words, or closeness, for an item to be read
 _MOST_NEAREST = 3
@@ -115,7 +118,9 @@ class Facts:
         is_by_words = all(each.margin is None for each in findings)
         least = 0 if found else -_UNSAID_BY_WORDS if is_by_words else -_UNSAID
         steps = _two_steps(finder, found, bests) if found else []
-        chosen = steps or _chosen(findings, least)
+        caveat = _caveat(question, findings[0]) if findings and not steps else ""
+        most = _MOST_WORDS - len(caveat.split())
+        chosen = steps or _chosen(findings, least, most)
         near = [
             item
             for number, item in items.items()
@@ -123,23 +128,24 @@ class Facts:
         ]
         read = {item.id: item for item in (*(each.item for each in chosen), *near)}
         sources = [
-            Citation(item, best[id].stretch.text) if id in best else self._brief(item)
+            Citation(item, best[id].stretch.text) if id in best else in_brief(self._library, item)
             for id, item in list(read.items())[:MOST_SOURCES]
         ]
-        wants_no_passage = not chosen or (is_handled(question) and not chosen[0].defines)
-        if wants_no_passage and (item := _named(question, near)):
-            quoted = gists(question, [self._brief(item)])
+        wants_no_passage = not (chosen and (seeks_a_passage(question) or chosen[0].defines))
+        meant = [item for item in near if found or item.id in discussed]
+        if wants_no_passage and (item := _named(question, meant)):
+            quoted = gists(question, [in_brief(self._library, item)])
             return Evidence(sources, quoted=quoted, drawn_on=origins([item]))
         nearest = _nearest(signals, items) if found else [*items.values()][:1]
         if not chosen:
-            closest = _closest(finder, findings, least, is_follow_up=not found)
+            possible = [best for best in findings[:1] if not finder.lacks_a_name(best.item)]
+            closest = _chosen(possible, least - _IN_DOUBT, most)
             return _refusal(question, sources, nearest, closest, is_follow_up=not found)
-        caveat = _undefined(question, chosen)
-        lead = caveat or ([] if steps else _doubt(chosen[0]))
         return Evidence(
             sources,
-            quoted=[*lead, *_paragraphs(chosen[:1] if caveat else chosen)],
-            is_sure=not caveat and findings[0].score >= _SURE,
+            quoted=[Paragraph(caveat)] * bool(caveat) + _paragraphs(chosen),
+            is_sure=not caveat and findings[0].is_sure,
+            is_doubted=bool(caveat),
             nearest=nearest,
             drawn_on=origins(nearest),
         )
@@ -156,13 +162,6 @@ class Facts:
             self._remark(str(error))
             finder = Finder(self._library, question, signals, None)
             return finder, finder.read(items, discussed)
-
-    def _brief(self, item: Item) -> Citation:
-        return in_brief(self._library, item)
-
-
-def is_doubted(evidence: Evidence) -> bool:
-    return Paragraph(_MAY_NOT_ANSWER) in evidence.quoted
 
 
 def _as_searched(question: str, found: SearchResult) -> str:
@@ -196,41 +195,27 @@ def _refusal(
     question: str,
     sources: Sequence[Citation],
     nearest: list[Item],
-    closest: Finding | None,
+    closest: Sequence[Finding],
     *,
     is_follow_up: bool,
 ) -> Evidence:
-    # One word, or a stray one, finds a passage on anything.
-    if closest and (is_follow_up or (closest.item in nearest and subject_words(question)[1:])):
-        others = (item for item in nearest if not is_follow_up and item != closest.item)
-        nearest, passage = [closest.item, *others], _paragraphs([closest])[0]
-    else:
-        passage = None
+    passage = None
+    for best in closest:
+        # One word, or a stray one, finds a passage on anything.
+        is_on_subject = best.is_of_article and best.item in nearest and subject_words(question)[1:]
+        if is_follow_up or is_on_subject:
+            others = (item for item in nearest if not is_follow_up and item != best.item)
+            nearest, passage = [best.item, *others], _paragraphs([best])[0]
     # A follow-up keeps to its item, and leaves the last list its numbers.
-    listing = {
-        "nearest": [item.id for item in nearest],
-        **({"pointed": True} if is_follow_up else {}),
-    }
+    pointed = {"pointed": True} if is_follow_up else {}
     return Evidence(
         sources,
         is_sure=False,
         nearest=nearest,
         closest=passage,
         drawn_on=origins(nearest),
-        listing=listing if nearest else {},
+        listing={"nearest": [item.id for item in nearest], **pointed} if nearest else {},
     )
-
-
-def _closest(
-    finder: Finder, findings: Sequence[Finding], least: float, *, is_follow_up: bool
-) -> Finding | None:
-    """Return the best stretch, if it may answer for all that can be told."""
-    for best in _chosen(findings[:1], least - _IN_DOUBT):
-        if is_follow_up and best.is_of_article and best.margin is not None:
-            return None  # it has had the benefit of the doubt
-        if (is_follow_up or best.is_of_article) and not finder.lacks_a_name(best.item):
-            return best
-    return None
 
 
 def _two_steps(finder: Finder, found: SearchResult, bests: dict[int, Finding]) -> list[Finding]:
@@ -244,17 +229,17 @@ def _two_steps(finder: Finder, found: SearchResult, bests: dict[int, Finding]) -
     return []
 
 
-def _chosen(findings: Sequence[Finding], least: float) -> list[Finding]:
+def _chosen(findings: Sequence[Finding], least: float, most: int = _MOST_WORDS) -> list[Finding]:
     """Return the best stretch, and its nearest rivals while there is room."""
     if not findings or findings[0].score < least:
         return []
     best = findings[0]
-    chosen = [replace(best, stretch=best.stretch.completed(_MOST_WORDS))]
+    chosen = [replace(best, stretch=best.stretch.completed(most))]
     for rival in (each for each in findings[1:] if each.score >= best.score - _RIVAL):
         # Another article is quoted only if it answers by itself, and about as well.
         if rival.item.id != best.item.id and rival.score < max(least, best.score - 1):
             continue
-        room = _MOST_WORDS - sum(each.stretch.words for each in chosen)
+        room = most - sum(each.stretch.words for each in chosen)
         new = rival.stretch.without([each.stretch for each in chosen], rival.words)
         is_said = any(new and new.text in each.stretch.text for each in chosen)
         fitted = new.completed(room).within(room, rival.words) if new and not is_said else None
@@ -283,18 +268,13 @@ def _with(chosen: list[Finding], new: Finding) -> list[Finding]:
     return [*chosen, new]
 
 
-def _undefined(question: str, chosen: Sequence[Finding]) -> list[Paragraph]:
-    """Say so if an article is quoted that only uses the thing which was to be defined."""
-    term = term_in(question)
-    if not (term and is_a_name(term, question) and chosen and chosen[0].is_of_article):
-        return []
-    return [] if chosen[0].defines else [Paragraph(_NO_DEFINITION.format(term))]
-
-
-def _doubt(best: Finding) -> list[Paragraph]:
+def _caveat(question: str, best: Finding) -> str:
     """An article has much on its subject that is not the answer, and a quote reads as one."""
-    is_doubtful = best.is_of_article and best.score < _SURE and not best.defines
-    return [Paragraph(_MAY_NOT_ANSWER)] * is_doubtful
+    if best.defines or not best.is_of_article:
+        return ""
+    if (term := term_in(question)) and is_a_name(term, question):
+        return doubt(best.item, _NO_DEFINITION.format(term))
+    return "" if best.is_sure else doubt(best.item)
 
 
 def _paragraphs(chosen: Sequence[Finding]) -> list[Paragraph]:

@@ -59,6 +59,11 @@ _USUAL_TITLE = -3.0  # the relevance of a title by itself
 _SETTLED = 5.0
 _SETTLED_PICK_WEIGHT = 0.3
 _MOST_SETTLED = 3  # items; a longer list settles nothing
+_SURE = 3.0
+_SURE_BY_MODELS = 3.7  # over it, about nine quotes in ten from articles hold the answer
+_USUAL_WORDS = 1000
+_DISSENT_OF_ODDS = 0.3
+_DISSENT_OF_PICK = 0.2
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,7 @@ class Finding:
     score: float
     words: str = ""  # those that answer, if they are known
     margin: float | None = None  # how sure the reranker is of those, if it read the stretch
+    odds: float = 0  # its relevance to the question, likewise
     defines: bool = False
 
     @property
@@ -80,6 +86,15 @@ class Finding:
     def is_of_article(self) -> bool:
         """Whether its text is long enough to say much on the subject and still lack the fact."""
         return not self.label and self.stretch.of.words > _ARTICLE_WORDS
+
+    @property
+    def is_sure(self) -> bool:
+        """One model alone is often wrong, and of a long text's stretches one matches by chance."""
+        if self.margin is None or not self.is_of_article:
+            return self.score >= _SURE
+        dissent = _DISSENT_OF_ODDS * min(self.odds, 0) + _DISSENT_OF_PICK * min(self.margin, 0)
+        chance = math.log2(self.stretch.of.words / _USUAL_WORDS)
+        return self.score + dissent - chance >= _SURE_BY_MODELS
 
 
 class Finder:
@@ -244,16 +259,16 @@ class Finder:
         odds = reranker.relevance(self._question, [each.titled for _, each in found])
         ranked = sorted(
             (
-                replace(each, score=score - min(place, 2))
+                replace(each, odds=score - min(place, 2))
                 for (place, each), score in zip(found, odds, strict=True)
             ),
-            key=lambda each: -each.score - _OWN_WORDS * bool(each.label),
+            key=lambda each: -each.odds - _OWN_WORDS * bool(each.label),
         )
         likeliest, rest = ranked[:_MOST_PICKED], ranked[_MOST_PICKED:]
         picks = reranker.picks(self._question, [each.titled for each in likeliest])
         unread = [Pick("", _NO_PICK)] * len(rest)
         return [
-            replace(each, score=self._score(each.score, p.margin), words=p.words, margin=p.margin)
+            replace(each, score=self._score(each.odds, p.margin), words=p.words, margin=p.margin)
             for each, p in zip(ranked, [*picks, *unread], strict=True)
         ]
 

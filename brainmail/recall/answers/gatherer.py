@@ -13,7 +13,7 @@ from brainmail.recall.answers.answer import Answer
 from brainmail.recall.answers.catalogue import PAGE, Catalogue
 from brainmail.recall.answers.discussion import Discussion, Related
 from brainmail.recall.answers.evidence import Evidence, plainly
-from brainmail.recall.answers.facts import Facts, is_doubted
+from brainmail.recall.answers.facts import Facts
 from brainmail.recall.answers.inquiry import (
     DETAILS,
     Inquiry,
@@ -30,6 +30,7 @@ from brainmail.recall.answers.references import (
     focus_of,
     has_loose_pronoun,
     in_full,
+    is_handled,
     may_point_nowhere,
     references_in,
     subject_words,
@@ -45,6 +46,7 @@ from brainmail.text.dates import with_days
 from brainmail.text.wording import clipped, count_of
 
 _NO_SUCH_DAYS = 'I cannot tell which days “{}” means. Try "last week" or "from 3 March to 2 May".'
+_ELSEWHERE = "I could not find that in what we were discussing. This is from “{}”:"
 _COURTESY = re.compile(r"(?:(?:hi|hello|ok|okay|great|thanks|thank you)\b\W*)+", re.IGNORECASE)
 _THE_REST = re.compile(
     r"(?:(?:and|ok|please|show|list|give|me|what about|what are|any|the|some)\W+)*"
@@ -85,9 +87,11 @@ class Gatherer:
         if _COURTESY.fullmatch(question):
             return plainly("Ask me about anything that you saved.")
         self._index.catch_up()
-        question = without_change_of_subject(question)
+        typed, question = question, without_change_of_subject(question)
         last = next((answer for answer in reversed(history) if self._named_by(answer)), None)
         in_play = [*filter(None, self._named_by(last) if last else listed)]
+        if question != typed and subject_words(question) and not has_loose_pronoun(question):
+            last, in_play = None, []
         spelt_out = self._spelt_out(question, history, in_play)
         evidence = self._gather(spelt_out, history, listed, last, in_play)
         if spelt_out == question:
@@ -121,6 +125,8 @@ class Gatherer:
             return plainly(_NO_SUCH_DAYS.format(parsed.unread_days))
         if evidence := self._by_number(question, parsed, history, listed):
             return evidence
+        if last and in_play and _gave_a_fact(last) and in_full(question, last.question) != question:
+            return self._follow_up(question, history, last, in_play)  # "when?" is not "when saved?"
         if in_play and (asks_for_the_like(question) or asks_for_code(question)):
             return _after(self._discussion.evidence(question, in_play, history), last)
         if evidence := self._on_the_library(question, parsed, history, in_play):
@@ -157,19 +163,28 @@ class Gatherer:
             if afresh.is_sure or not evidence.quoted:
                 lead = f"I took that as “{again}” {afresh.lead}".strip()
                 return _after(replace(afresh, lead=lead), last)
-        is_loose = has_loose_pronoun(question)
+        elsewhere = None if evidence.is_sure else self._elsewhere(question, evidence, in_play)
+        return elsewhere or _after(evidence, last)
+
+    def _elsewhere(self, question: str, here: Evidence, in_play: list[Item]) -> Evidence | None:
+        """Return the library's answer to what seemed a follow-up, if it may be on a new subject."""
+        words, is_loose = subject_words(question), has_loose_pronoun(question)
         if is_loose and not may_point_nowhere(question):  # another item's answer is about another
-            return _after(evidence, last)
-        words = subject_words(question)
+            return None
         is_everyday, is_new = all(map(is_ordinary, words)), bool(self._lacking(words, in_play))
-        is_vague = is_loose or (evidence.quoted and is_everyday and not is_new)
-        if len(words) > (2 if is_vague else 0) and not evidence.is_sure:
-            afresh = self._facts.afresh(question)
-            # Some article has a doubtful passage on any everyday words.
-            is_likely = afresh.quoted and not (is_everyday and is_doubted(afresh))
-            if afresh.is_sure or (is_likely and (is_new or not evidence.quoted)):
-                return afresh
-        return _after(evidence, last)
+        is_vague = is_loose or (here.quoted and is_everyday and not is_new)
+        if len(words) <= (2 if is_vague else 0):
+            return None
+        afresh = self._facts.afresh(question)
+        # Some article has a passage on any everyday words.
+        is_likely = afresh.quoted and not (is_everyday and afresh.is_doubted)
+        if not (afresh.is_sure or (is_likely and (is_new or not here.quoted))):
+            return None
+        item = next((each.source.item for each in afresh.quoted if each.source), None)
+        if item and item.url and item not in in_play and is_everyday and not is_handled(question):
+            lead = _ELSEWHERE.format(clipped(item.title, 100))
+            return replace(afresh, lead=f"{afresh.lead} {lead}".strip())
+        return afresh
 
     def _in_own_words(self, question: str) -> Evidence | None:
         """Look first at what the user wrote on: in the whole library, articles would drown it."""
@@ -285,6 +300,11 @@ class Gatherer:
         if not is_bare or (parsed.stands_alone and not parsed.points_back):
             return None
         return Catalogue(self._library, self._zone, asked, Selected(items)).details()
+
+
+def _gave_a_fact(answer: Answer) -> bool:
+    """Whether it quoted a passage or lacked one, as against a list, a gist or a save's details."""
+    return ("nearest" in answer.listing or not answer.listing) and not is_handled(answer.question)
 
 
 def _latest_list(history: Sequence[Answer]) -> Answer | None:

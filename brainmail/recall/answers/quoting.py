@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from brainmail.library.item import Item
 from brainmail.recall.answers.answer import AnswerText, Citation
 from brainmail.recall.answers.evidence import NOTHING_FITS, Evidence, Paragraph
 from brainmail.recall.answers.stretches import Stretch
@@ -11,7 +12,7 @@ from brainmail.text.sentences import is_finished
 from brainmail.text.wording import clipped
 
 NEAREST = "Nearest to it, though I found no answer there:"
-_IN_DOUBT = "Nothing that you saved answers that for certain. The closest passage is in “{}”:"
+NOT_FOUND = "I could not find a clear answer."
 _ONLY_QUOTES = "It takes a model to explain, compare or judge. I can only quote:"
 _NEEDS_A_MODEL = re.compile(
     r"\b(?:simpl\w+|differ\w*|compar\w+|contrast|common|(?:dis)?agree|matter|worth|think|eli5"
@@ -39,7 +40,7 @@ def quote(draft: AnswerText, evidence: Evidence) -> None:
 def decline(draft: AnswerText, evidence: Evidence, closest: Paragraph | None = None) -> None:
     """Say that nothing answers. The nearest items are named, and are not cited as sources."""
     if closest and closest.source:
-        draft.add(_IN_DOUBT.format(clipped(closest.source.item.title, 100)))
+        draft.add(doubt(closest.source.item))
         draft.add(closest.text)
     else:
         draft.add(NOTHING_FITS)
@@ -47,6 +48,10 @@ def decline(draft: AnswerText, evidence: Evidence, closest: Paragraph | None = N
         lines = (f"• {clipped(item.title, 100)} ({item.id[:8]})" for item in evidence.nearest)
         draft.add("\n".join([NEAREST, *lines]))
         draft.nearest = tuple(evidence.nearest)
+
+
+def doubt(item: Item, lack: str = NOT_FOUND) -> str:
+    return f"{lack} The closest passage is in “{clipped(item.title, 100)}”:"
 
 
 def quotation(stretch: Stretch) -> str:

@@ -53,7 +53,7 @@ _HANDLING = re.compile(
     r"|ideas?|gist|takeaways?|talk|discuss|please|thanks|mentions?|go on"
     r"|matters?|important|interesting|think|worth|read|reading|happened|recap|continue|simpl\w+|again"
     r"|show|give|open(?! source)|like(?: I['’]?m (?:five|5))?|know|tl;?dr|eli5|remind|find"
-    r"|quote)\b",
+    r"|quote)\b(?!-)",
     re.IGNORECASE,
 )
 # What may be asked of any text, and so names no subject.
@@ -93,11 +93,16 @@ _THEY_WROTE = re.compile(r"^(?:and )?what (?:else )?(?:did|has) s?he (?:write|wr
 _INSTEAD = re.compile(r"(?i:(?:and|what about|how about)(?: in| on| for| with)?) (\S+?)\W*")
 _ELLIPSIS = re.compile(
     r"(?:(?:ok(?:ay)?|and|but|so|since|by|for)\W+)*"
-    r"(?P<asks>(?:why|when|where|who|whom|how|what(?= for))"
-    r"(?: (?:not|so|come|for|much|many|long|often|exactly|(?:is|was)(?= that)|that))*)\W*",
+    r"(?P<asks>(?:why|when|where|who|whom|how|what(?= for)|(?:with|from|to|by|on|in) what)"
+    r"(?: (?:not|so|come|for|much|many|long|often|exactly|(?:is|was)(?= that)|that))*)"
+    r"(?: one)?\W*",
     re.IGNORECASE,
 )
-_ASKS_A_FACT = re.compile(r"\b(?:why|when|where|who|how(?! about)|what (?:will|for))\b", re.I)
+_ASKS_A_FACT = re.compile(
+    r"\b(?:why|when|where|who|how(?! about)|what (?:will|for|if|.*\bdoing))\b"
+    r"|^(?:can|could|does|did|will|should) (?:it|they|he|she)\b",
+    re.IGNORECASE,
+)
 _QUESTION_WORD = re.compile(r"^(?:(?:and|but|so) )?(?:why|when|where|who|what|which|how) ", re.I)
 _VERSION = re.compile(r"\b\d+(?:\.\d+)*\b")
 _NAME = re.compile(r"(?<=\w )[A-Z][\w+#]+")
@@ -163,6 +168,11 @@ def carries_on(question: str) -> bool:
 def is_handled(question: str) -> bool:
     """Whether it says what to do with an item, as "tell me about" and "explain" do."""
     return bool(_HANDLING.search(question))
+
+
+def seeks_a_passage(question: str) -> bool:
+    """ "Where do I find the manual?" does, and "find the manual" does not."""
+    return bool(_ASKS_A_FACT.match(question)) or not is_handled(question)
 
 
 def is_title_of(question: str, item: Item) -> bool:
