@@ -1,6 +1,6 @@
 """With no chat model: how often the quoted answer holds the fact, and how often `ask` declines.
 
-python -m benchmarks.quotes HOME --data DATA [--half tuning|held-out|fresh] [--reranker none]
+python -m benchmarks.quotes HOME --data DATA [--half tuning|held-out|fresh|last] [--reranker none]
 
 HOME is a library that benchmarks.blogs built with --embeddings. A near miss asks for a fact that a
 saved post on its subject lacks. A short question asks in other words than the post's, mostly about
@@ -9,8 +9,8 @@ and tuning_questions.jsonl has more of both to tune on. A refusal may show its c
 counts as declined, and has a figure of its own.
 
 conversations.jsonl, also a model's, has turns that lean on those before. One is answered if the
-quote has any of its `answers`, and one with none should be declined. "fresh" is a second held-out
-set of them. HOME is left as it was.
+quote has any of its `answers`, and one with none should be declined. The misses of "held-out"
+and "fresh" have since been acted on, and those of "last" have not. HOME is left as it was.
 """
 
 import shutil
@@ -88,7 +88,9 @@ def copy(home, folder):
 def main():
     parser = data.parser(__doc__)
     parser.add_argument("home", type=Path)
-    parser.add_argument("--half", choices=("tuning", "held-out", "fresh"), default="held-out")
+    parser.add_argument(
+        "--half", choices=("tuning", "held-out", "fresh", "last"), default="held-out"
+    )
     parser.add_argument("--reranker", choices=("auto", "none"), default="auto")
     parser.add_argument("--embeddings", choices=("auto", "none"), default="auto")
     options = parser.parse_args()

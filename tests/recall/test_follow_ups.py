@@ -13,6 +13,7 @@ from brainmail.recall.answers.references import (
     asks_for_a_fact,
     asks_for_code,
     focus_of,
+    has_loose_pronoun,
     in_full,
     only_points,
     seeks_a_passage,
@@ -253,6 +254,27 @@ def test_an_answer_from_another_article_says_that_it_left_the_one_under_discussi
     assert ask("What stores rain water?").text.startswith(
         "I could not find that in what we were discussing. This is from “Rain barrels”:"
     )
+
+
+@pytest.mark.parametrize("opening", ["Tell me about the Tarn pump", "Who designed the Tarn pump?"])
+@pytest.mark.parametrize(
+    ("question", "is_of_the_save"),
+    [
+        ("Who came up with it?", False),
+        ("When is it due?", False),
+        ("How long did they keep it?", False),
+        ("Who is it by?", True),
+        ("How long is it?", True),
+        ("When did I save it?", True),
+    ],
+)
+def test_a_saves_details_answer_only_a_question_on_the_save(ask, opening, question, is_of_the_save):
+    ask(opening)
+    assert ask(question).text.startswith(f"{PUMP}: ") == is_of_the_save
+
+
+def test_that_points_back_after_a_negative():
+    assert has_loose_pronoun("Doesn't that wear the valves out?")
 
 
 def test_when_asks_of_the_last_fact_and_otherwise_of_the_save(ask):

@@ -30,8 +30,10 @@ from brainmail.recall.answers.references import (
     focus_of,
     has_loose_pronoun,
     in_full,
+    is_elliptic,
     is_handled,
     may_point_nowhere,
+    names_the_save,
     references_in,
     subject_words,
     with_author,
@@ -125,8 +127,8 @@ class Gatherer:
             return plainly(_NO_SUCH_DAYS.format(parsed.unread_days))
         if evidence := self._by_number(question, parsed, history, listed):
             return evidence
-        if last and in_play and _gave_a_fact(last) and in_full(question, last.question) != question:
-            return self._follow_up(question, history, last, in_play)  # "when?" is not "when saved?"
+        if _is_of_the_text(question, last) and self._details(parsed, in_play):
+            return self._follow_up(question, history, last, in_play)
         if in_play and (asks_for_the_like(question) or asks_for_code(question)):
             return _after(self._discussion.evidence(question, in_play, history), last)
         if evidence := self._on_the_library(question, parsed, history, in_play):
@@ -302,9 +304,12 @@ class Gatherer:
         return Catalogue(self._library, self._zone, asked, Selected(items)).details()
 
 
-def _gave_a_fact(answer: Answer) -> bool:
-    """Whether it quoted a passage or lacked one, as against a list, a gist or a save's details."""
-    return ("nearest" in answer.listing or not answer.listing) and not is_handled(answer.question)
+def _is_of_the_text(question: str, last: Answer | None) -> bool:
+    """Tell "who came up with it?" from "who wrote it?". "When?" goes on as the last one did."""
+    if not last or "items" in last.listing or names_the_save(question):
+        return False
+    gave_a_fact = ("nearest" in last.listing or not last.listing) and not is_handled(last.question)
+    return gave_a_fact or not is_elliptic(question)
 
 
 def _latest_list(history: Sequence[Answer]) -> Answer | None:

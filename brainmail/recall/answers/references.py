@@ -33,7 +33,7 @@ _REFERENCE = re.compile(
 _PRONOUN = re.compile(
     rf"\b(?:it|its|they|them|their|he|him|his|she|her|these|those|both|(?:this|that) {_THING}"
     rf"|which (?:one|of)|the (?:author|{_THING})(?= (?:say|recommend|mention|suggest|about\W*$)))\b"
-    r"|\b(?:this|that|there)\W*$|\b(?:is|was|does|did|do|would) (?:this|that)\b",
+    r"|\b(?:this|that|there)\W*$|\b(?:is|was|does|did|do|would)(?:n['’]?t)? (?:this|that)\b",
     re.IGNORECASE,
 )
 _EMPTY_IT = re.compile(r"\bit\b.* (?:to|that|if|whether) \w", re.IGNORECASE)
@@ -86,6 +86,13 @@ _LIKENESS = re.compile(
     re.IGNORECASE,
 )
 _OF_MY_SAVES = re.compile(r"\b(?:saved?|got|(?:any|some)thing|stuff|things|others?)\b", re.I)
+_OF_THE_SAVE = re.compile(
+    r"\b(?:I|my|sav\w+|wr[io]t\w+|publish\w+|posted|read\w*|mostly|mainly"
+    r"|(?:it|this|that) (?:from|by)"
+    r"|(?:author|link|url|site|website|blog|domain|source|topic|subject|theme|tag|post|article"
+    r"|highlight|remark|annotation)s?|how long (?:is|are) (?:it|this|that|they)|whose)\b",
+    re.IGNORECASE,
+)
 _BY_THEM = re.compile(
     r"\b(?:by|from) (?:him|her|(?:the same|this|that) (?:author|person|writer|blog|site))\b", re.I
 )
@@ -159,6 +166,14 @@ def only_points(text: str) -> bool:
     """Whether it is like "the rest" or "the bees one": after an answer, a question by itself."""
     text = text.strip(' \n."“”')
     return bool(_SEQUEL.fullmatch(text)) or asks_for_code(text) or asks_for_the_like(text)
+
+
+def names_the_save(question: str) -> bool:
+    return bool(_OF_THE_SAVE.search(question))
+
+
+def is_elliptic(question: str) -> bool:
+    return bool(_ELLIPSIS.fullmatch(question))
 
 
 def carries_on(question: str) -> bool:
