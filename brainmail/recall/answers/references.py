@@ -33,7 +33,7 @@ _REFERENCE = re.compile(
 _PRONOUN = re.compile(
     rf"\b(?:it|its|they|them|their|he|him|his|she|her|these|those|both|(?:this|that) {_THING}"
     rf"|which (?:one|of)|the (?:author|{_THING})(?= (?:say|recommend|mention|suggest|about\W*$)))\b"
-    r"|\b(?:this|that|there)\W*$|\b(?:is|was|does|did|do|would) (?:this|that)\b",
+    r"|\b(?:this|that|there)\W*$|\b(?:is|was|does|did|do|would)(?:n['’]?t)? (?:this|that)\b",
     re.IGNORECASE,
 )
 _EMPTY_IT = re.compile(r"\bit\b.* (?:to|that|if|whether) \w", re.IGNORECASE)
@@ -53,7 +53,7 @@ _HANDLING = re.compile(
     r"|ideas?|gist|takeaways?|talk|discuss|please|thanks|mentions?|go on"
     r"|matters?|important|interesting|think|worth|read|reading|happened|recap|continue|simpl\w+|again"
     r"|show|give|open(?! source)|like(?: I['’]?m (?:five|5))?|know|tl;?dr|eli5|remind|find"
-    r"|quote)\b",
+    r"|quote)\b(?!-)",
     re.IGNORECASE,
 )
 # What may be asked of any text, and so names no subject.
@@ -86,6 +86,13 @@ _LIKENESS = re.compile(
     re.IGNORECASE,
 )
 _OF_MY_SAVES = re.compile(r"\b(?:saved?|got|(?:any|some)thing|stuff|things|others?)\b", re.I)
+_OF_THE_SAVE = re.compile(
+    r"\b(?:I|my|sav\w+|wr[io]t\w+|publish\w+|posted|read\w*|mostly|mainly"
+    r"|(?:it|this|that) (?:from|by)"
+    r"|(?:author|link|url|site|website|blog|domain|source|topic|subject|theme|tag|post|article"
+    r"|highlight|remark|annotation)s?|how long (?:is|are) (?:it|this|that|they)|whose)\b",
+    re.IGNORECASE,
+)
 _BY_THEM = re.compile(
     r"\b(?:by|from) (?:him|her|(?:the same|this|that) (?:author|person|writer|blog|site))\b", re.I
 )
@@ -93,11 +100,16 @@ _THEY_WROTE = re.compile(r"^(?:and )?what (?:else )?(?:did|has) s?he (?:write|wr
 _INSTEAD = re.compile(r"(?i:(?:and|what about|how about)(?: in| on| for| with)?) (\S+?)\W*")
 _ELLIPSIS = re.compile(
     r"(?:(?:ok(?:ay)?|and|but|so|since|by|for)\W+)*"
-    r"(?P<asks>(?:why|when|where|who|whom|how|what(?= for))"
-    r"(?: (?:not|so|come|for|much|many|long|often|exactly|(?:is|was)(?= that)|that))*)\W*",
+    r"(?P<asks>(?:why|when|where|who|whom|how|what(?= for)|(?:with|from|to|by|on|in) what)"
+    r"(?: (?:not|so|come|for|much|many|long|often|exactly|(?:is|was)(?= that)|that))*)"
+    r"(?: one)?\W*",
     re.IGNORECASE,
 )
-_ASKS_A_FACT = re.compile(r"\b(?:why|when|where|who|how(?! about)|what (?:will|for))\b", re.I)
+_ASKS_A_FACT = re.compile(
+    r"\b(?:why|when|where|who|how(?! about)|what (?:will|for|if|.*\bdoing))\b"
+    r"|^(?:can|could|does|did|will|should) (?:it|they|he|she)\b",
+    re.IGNORECASE,
+)
 _QUESTION_WORD = re.compile(r"^(?:(?:and|but|so) )?(?:why|when|where|who|what|which|how) ", re.I)
 _VERSION = re.compile(r"\b\d+(?:\.\d+)*\b")
 _NAME = re.compile(r"(?<=\w )[A-Z][\w+#]+")
@@ -156,6 +168,14 @@ def only_points(text: str) -> bool:
     return bool(_SEQUEL.fullmatch(text)) or asks_for_code(text) or asks_for_the_like(text)
 
 
+def names_the_save(question: str) -> bool:
+    return bool(_OF_THE_SAVE.search(question))
+
+
+def is_elliptic(question: str) -> bool:
+    return bool(_ELLIPSIS.fullmatch(question))
+
+
 def carries_on(question: str) -> bool:
     return bool(_CARRIES_ON.match(question))
 
@@ -163,6 +183,11 @@ def carries_on(question: str) -> bool:
 def is_handled(question: str) -> bool:
     """Whether it says what to do with an item, as "tell me about" and "explain" do."""
     return bool(_HANDLING.search(question))
+
+
+def seeks_a_passage(question: str) -> bool:
+    """ "Where do I find the manual?" does, and "find the manual" does not."""
+    return bool(_ASKS_A_FACT.match(question)) or not is_handled(question)
 
 
 def is_title_of(question: str, item: Item) -> bool:
