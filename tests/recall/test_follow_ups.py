@@ -297,3 +297,22 @@ def test_a_word_for_handling_an_item_may_be_part_of_the_question():
 @pytest.mark.parametrize("question", ["Where was he before?", "What's her favourite talk?"])
 def test_a_question_on_someone_else_is_not_on_the_library(question):
     assert parse_inquiry(question, date(2026, 3, 1), lambda name, value: False) is None
+
+
+@pytest.mark.parametrize("question", ["what's 2 about?", "whats 2 about"])
+def test_a_number_after_a_contraction_is_the_lists(ask, question):
+    listed = titles(ask("What did I save today?").sources)
+    assert titles(ask(question).sources) == listed[1:2]
+
+
+def test_a_summary_is_not_passed_off_as_the_answer_to_what_was_done(ask):
+    ask("Tell me about the Tarn pump")
+    assert ask("What did they do about it?").text.startswith(NOT_FOUND)
+    assert NOT_FOUND not in ask("What is it about?").text
+
+
+@pytest.mark.parametrize("question", ["what was that thought I had about", "what was my idea on"])
+def test_ones_own_thought_is_found_among_the_articles(brain, ask, question):
+    thought = brain.add("maybe the pump could run off a windmill")
+    brain.process()
+    assert [item.id for item in ask(f"{question} the pump?").sources] == [thought.id]

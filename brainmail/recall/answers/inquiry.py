@@ -121,7 +121,7 @@ _KINDS = _table(
     PDF=r"pdfs?",
     link=r"links?|urls?|bookmarks",
     post=r"(?:blog ?)?posts?|articles?|pieces?|stor(?:y|ies)|essays?|pages",
-    note=r"notes|(?<!I )note|thoughts?",
+    note=r"notes|(?<!I )note|thoughts?|(?<=my )ideas?|ideas?(?= (?:that |did )?I\b)",
     item=r"items?|things?|saves|stuff|anything|everything|something|entries|library|e?mails",
 )
 _ENDS = _table(
@@ -136,11 +136,11 @@ _OWN = re.compile(
     rf"\b(?:I|we)(?:['’]ve| have| had)?(?: (?:been|just|last|first|ever|not|already|recently|most"
     rf"|mostly))* (?:{_SAVING}|star(?:red)?|snoozed?|finish(?:ed)?|mark(?:ed)?|highlight(?:ed)?"
     r"|learn(?:ed|t))\b|\b(?:do I (?:still )?(?:have|know|need)|have I got|my|saved"
-    rf"|did I (?:{_WRITING}))\b",
+    rf"|did I (?:{_WRITING})|(?:thought|idea|note)s? (?:that )?I (?:had|wrote|made))\b",
     re.IGNORECASE,
 )
 _FRAME = re.compile(
-    rf"\b(?:{_SAVING}|have|got|get|give|tell|find|see|want|like|need|remind|please|thanks|ok(?:ay)?"
+    rf"\b(?:{_SAVING}|have|had|made|got|get|give|tell|find|see|want|like|need|remind|please|thanks|ok(?:ay)?"
     r"|hey|hi|total|altogether|far|still|yet|left|ever|already|just|currently|now|right|exactly"
     r"|mostly|main|top|often|ones?|new|whole|full|every|instead|time|times|come|came|whats|many"
     r"|published|written|talk|waiting|brainmail|myself|kind of|kinds of|been)\b",

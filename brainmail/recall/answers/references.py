@@ -21,7 +21,7 @@ _THEN = (
 )
 _BEFORE = (
     r"^|\b(?:about|on|of|in|from|to|with|and|or|vs|versus|than|between|does|do|did|is|was|are"
-    r"|compare|explain|summari[sz]e|more|save|wrote)\.? |, "
+    r"|compare|explain|summari[sz]e|more|save|wrote|what['’]?s)\.? |, "
 )
 _REFERENCE = re.compile(
     rf"(?:\b(?:{_THING}|number|no\.) |#|\[)(?P<marked>\d{{1,3}})\b\]?"
@@ -111,6 +111,9 @@ _ASKS_A_FACT = re.compile(
     re.IGNORECASE,
 )
 _QUESTION_WORD = re.compile(r"^(?:(?:and|but|so) )?(?:why|when|where|who|what|which|how) ", re.I)
+_WHAT_WAS_DONE = re.compile(
+    r"(?:(?:and|but|so) )?what (?:did|do|does|should|can|will) (?!it\b|this\b|that\b)", re.I
+)
 _VERSION = re.compile(r"\b\d+(?:\.\d+)*\b")
 _NAME = re.compile(r"(?<=\w )[A-Z][\w+#]+")
 
@@ -138,7 +141,7 @@ def references_in(question: str, count: int) -> tuple[list[Reference], str]:
         references.append(Reference(number, bool(ordinal)))
         return f"{found['before'] or ''}it"
 
-    rest = _REFERENCE.sub(take, question) if count else question
+    rest = _REFERENCE.sub(take, re.sub(r"(?i)\bwhats\b", "what's", question)) if count else question
     return list(dict.fromkeys(references)), rest
 
 
@@ -178,6 +181,11 @@ def is_elliptic(question: str) -> bool:
 
 def carries_on(question: str) -> bool:
     return bool(_CARRIES_ON.match(question))
+
+
+def asks_what_was_done(question: str) -> bool:
+    """Tell "what did they do about it?" from "what is it about?", which a summary answers."""
+    return bool(_WHAT_WAS_DONE.match(question)) and not is_handled(question)
 
 
 def is_handled(question: str) -> bool:
