@@ -115,6 +115,9 @@ def _show(line: Line, section: MailSection, content: MailContent, zone: tzinfo) 
         note = _cut(note, _BODY_CHARACTERS if item.is_plain_note else _NOTE_CHARACTERS, line.number)
     dated = bool(section.resurfaced or line.reason) or content.period != "day"
     dated &= not line.is_new
+    is_left_open = section.style == "notes" and content.period != "day"
+    # A review may be asked for before its period is over.
+    today = min(content.day, clock.today(zone)) if is_left_open else content.day
     month = in_month(related.saved_at.astimezone(zone).date(), content.day) if related else ""
     attached = [] if item.kind not in ("link", "note") else item.files[:_MOST_FILES]
     return Shown(
@@ -124,7 +127,7 @@ def _show(line: Line, section: MailSection, content: MailContent, zone: tzinfo) 
         site=item.site,
         facts=_facts(item, zone, dated),
         reason=unlinked(line.reason),
-        due=_due(item, content.day, is_due=section.style == "todos"),
+        due=_due(item, today, is_due=section.style == "todos" or is_left_open),
         note="" if item.is_plain_note else note,
         annotations=[] if section.style == "sources" else _annotations(item, content.day),
         body="" if _is_bare(item, section) else _body(line, note),

@@ -115,7 +115,7 @@ def _class(name: str) -> frozenset[str]:
 
 
 def is_task_verb(word: str) -> bool:
-    forms = {word, word.removeprefix("re").lstrip("-"), word.removeprefix("un")}
+    forms = {word, re.sub(r"^(?:re-?|un)(?!go$)", "", word)}  # a "rego" is a thing
     return any(forms & _class(name) for name in ("verbs", "about_links"))
 
 

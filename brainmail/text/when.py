@@ -22,7 +22,14 @@ _JUST_PASSED = timedelta(days=45)  # "5 March", written on 11 March, is not next
 _WAKING_HOURS = range(7, 23)
 _NIGHT_ENDS = 4  # "tonight at 1" is after midnight, and "tonight at 5" before it
 _PARTS_OF_DAY = {"morning": 9, "lunchtime": 12, "lunch": 12, "noon": 12, "midday": 12}
-_PARTS_OF_DAY |= {"afternoon": 14, "evening": 18, "night": 19, "tonight": 19, "first thing": 8}
+_PARTS_OF_DAY |= {
+    "afternoon": 14,
+    "evening": 18,
+    "night": 19,
+    "tonight": 19,
+    "first thing": 8,
+    "arvo": 14,
+}
 _ZONES = {"utc": "UTC", "gmt": "UTC", "ce": "Europe/Paris", "e": "America/New_York"}
 _ZONES |= {"c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 CARDINALS = str.split("one two three four five six seven eight nine ten eleven twelve")
@@ -63,7 +70,10 @@ _SHIFT = re.compile(
     rf"(?<!for )(?<!in )\b(?P<count>the|{_COUNT}) (?P<unit>{'|'.join(_STEPS)})s? (?:before(?:hand)?"
     r"|earlier|ahead|prior|in advance|(?P<later>after(?! tomorrow| next)|later))\b"
 )
-_PART = r"(?:(?:the )?(?P<part>early|mid|late|(?:start|beginning|middle|end) of)[ -](?:the )?)?"
+_PART = (
+    r"(?:(?:the )?(?P<part>early|mid|late|(?:start|beginning|middle|end"
+    r"|(?:first|second|third|last) week) of)[ -](?:the )?)?"
+)
 # What may follow a number that ends a date or a time: in "the 3rd chapter" it does not.
 _ENDS = (
     r"(?=\s*(?:$|[^\w\s%$€£°/-])|\s+(?:-|at|to|and|or|for|about|re|with|if|so|on|in|by|before|please"
@@ -88,7 +98,7 @@ _FIGURES = re.compile(
 )
 _DAYTIME = re.compile(
     r"\b(?:in the |at )?(morning|first thing|lunchtime|(?<=at )lunch"
-    r"|afternoon|evening|night|tonight)\b"
+    r"|afternoon|arvo|evening|night|tonight)\b"
 )
 _AFTER_DAY = re.compile(r"\|(?: morning| afternoon| evening| night)?,? $")
 _OF_AN_EVENING = re.compile(
@@ -364,7 +374,7 @@ def _in_season(parts: Parts, now: datetime) -> date:
 
 
 def _within(first: date, last: date, parts: Parts, today: date) -> date:
-    shares = {"mid": 0.49, "lat": 0.75, "end": 1}
+    shares = {"sec": 0.25, "mid": 0.49, "thi": 0.49, "lat": 0.75, "las": 0.8, "end": 1}
     day = first + (last - first) * shares.get(parts.get("part", "")[:3], 0)
     return max(day, today) if last >= today else day
 
@@ -416,7 +426,8 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
     (rf"(?P<week>next|this) week,? (?:on )?(?P<weekday>{_WEEKDAY})", _on_weekday),
     (
         # Amid other words, "sat" and "sun" are no days.
-        rf"(?:{_WHICH}|(?!(?:sat|sun|wed|mon)\b(?! (?:at )?\d| morning| afternoon| night))"
+        rf"(?:{_WHICH}|(?!(?:sat|sun|wed|mon)\b(?! (?:(?:at|by|before|after|around) )?\d"
+        rf"| (?:{'|'.join(_PARTS_OF_DAY)})))"
         r"|(?<=on )|(?<=by ))"
         rf"(?P<weekday>{_WEEKDAY})(?: (?:of )?(?P<week>next|this) week)?",
         _on_weekday,

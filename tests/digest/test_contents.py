@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from brainmail.actions import curate
+from brainmail.actions.digests import preview
 from brainmail.actions.remind import snooze
 from brainmail.actions.setup import send_first_digest
 from brainmail.actions.undo import undo
@@ -197,3 +198,12 @@ def test_a_snooze_that_an_undo_brought_back_ends_too(brain, clock):
     clock.shift(DAY)
     assert outline(brain.digest_sender.send_now()) == {"Back from snooze": ["Later"]}
     assert brain.library.get(item.id).snoozed_until is None
+
+
+def test_a_review_says_when_an_open_to_do_was_due(brain, clock):
+    shelve(brain, "Tides")
+    brain.add("Fix the gate tomorrow")
+    brain.add("Call Ann on Friday")
+    clock.shift(2 * DAY)
+    review = preview(brain, "week", None).sentence
+    assert "Was due Wednesday" in review and "Reminder: Friday" in review

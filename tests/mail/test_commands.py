@@ -332,3 +332,25 @@ def test_a_few_words_in_answer_to_a_reminder_are_on_its_to_do(text, expected):
 def test_a_title_before_a_name_ends_no_sentence():
     note = "Need to email Ms. Alvarez on Friday"
     assert parse_commands(f"Done with 2. {note}", LISTING).note == note
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Already paid the rego", "done 1"),
+        ("2 needs a reminder, 3rd of May", "snooze 2 3rd of may"),
+        (
+            "Change freeze today so the key rotation can wait til Monday",
+            "snooze 2 till monday; aside",
+        ),
+        ("Bins are out", "done 3"),
+        ("Bins are full", "aside"),
+        ("Bring the game day idea back on Tuesday", "snooze 4 on tuesday"),
+        ("zorbed the two backlog ones, all pretty short", "aside"),
+        ("move the tax reminder to 3 May", "ask"),
+    ],
+)
+def test_words_on_a_listed_item_or_a_reminder_make_no_new_note(text, expected):
+    names = ["rego due, pay it", "rotate api keys", "bins out", "idea: game day", "TOML", "Zig"]
+    listing = Listing(dict(enumerate(names, 1)), range(1, 7), todos={1, 2, 3, 4}, old={5, 6})
+    assert gist(text, listing) == expected

@@ -12,6 +12,7 @@ from brainmail.mail.replies.dictation import RUNNING_ON, Dictation, unquoted
 from brainmail.mail.replies.meanings import Command, less, settled
 from brainmail.mail.replies.orders import ClauseReader
 from brainmail.mail.replies.references import (
+    GUESS,
     REFERENCE,
     WHICH,
     ItemNumbers,
@@ -40,6 +41,7 @@ from brainmail.mail.replies.sentences import (
     is_bare_wish,
     is_fact,
     is_news,
+    is_on_an_item,
     is_plain_order,
     is_request,
     is_rhetorical,
@@ -496,8 +498,8 @@ class _Reading:
             or ordered.isdisjoint(items_in(self._plain(said), self._listing))
         ]
         result = replace(result, unread=(*open_doubts, *self._unread, *passed_over))
-        is_missed = any(any(named_in(self._plain(e), self._listing)) for e in orders.missed)
-        if commands or doubts or orders.commands or is_missed or self._only_tells_of_a_to_do():
+        is_missed = any(is_on_an_item(self._plain(each), self._listing) for each in orders.missed)
+        if commands or doubts or orders.commands or is_missed or self._only_tells_of_an_item():
             result = replace(result, note="\n".join(map(_without_lead, notes)))
             return self._with_asides(result, self._beside(commands, notes))
         return replace(result, note=_without_lead(body) if self._prose else "")
@@ -511,12 +513,15 @@ class _Reading:
         swept = named.intersection(orders.references.swept, self._listing.todos)
         return tuple(n for n in swept if ordered.count(n) == 1 and swept != orders.references.swept)
 
-    def _only_tells_of_a_to_do(self) -> bool:
-        """Whether it is one sentence on a listed to-do, which is a remark and no new note."""
+    def _only_tells_of_an_item(self) -> bool:
+        """Whether it is one sentence on what is listed, which is a remark and no new note."""
         if len(self._prose) != 1 or self._notes:
             return False
         plain, listing = self._plain(self._prose[0]), self._listing
-        return answers_a_reminder(plain, listing) or bool(to_do_told_of(plain, listing))
+        is_described = re.search(rf"[#{GUESS}]\d", plain) and "#" not in self._prose[0]
+        return bool(
+            is_described or answers_a_reminder(plain, listing) or to_do_told_of(plain, listing)
+        )
 
     def _with_asides(self, result: ReplyCommands, asides: tuple[Aside, ...]) -> ReplyCommands:
         """Add the other words. Those in the form of an order are said not to be understood."""

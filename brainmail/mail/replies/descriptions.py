@@ -50,7 +50,7 @@ _SHARED_NOUN = re.compile(
 )
 _BARE_NOUN = re.compile(rf"(?P<words>(?:{_WORD} ){{1,4}})(?P<noun>{_NOUN})")
 _WITHIN_VERB = re.compile(
-    r"\b(?P<verb>put|push|bring|tick|cross|mark|set|kick|throw) (?P<words>(?:[a-z][\w+#-]* ){1,3}?)"
+    r"\b(?P<verb>put|push|bring|tick|cross|mark|set|kick|throw) (?P<words>(?:[a-z][\w+#-]* ){1,4}?)"
     r"(?=(?P<end>off|back|away|out|aside|(?:as )?(?:read|unread|done))\b)"
 )
 

@@ -19,6 +19,7 @@ _HANDED_IN = re.compile(
     r"^(?:i |i've )?(?:got|put|turned)\b.* in\b|(?:'s|\b(?:is|are|went|got)\b.*) (?:in"
     r"|back)(?: now)?$|\b(?:gone|went (?:off|out))\b"
 )
+_IN_PLACE = re.compile(r"(?:'s|\bis|\bare) (out|up|off)(?: now)?$")
 _HANDING = ("gone", "went", "put", "turned")
 _DETAIL = re.compile(r" (about|for|with|at|on|via|by|from|over|through|using) .*")
 
@@ -70,6 +71,8 @@ def _reports(clause: Clause, name: str, is_meant: bool) -> bool:
         said = [light[1], *said] if any(_is_past_of(light[1], each) for each in alike) else said
     past = next((word for word in said if any(_is_past_of(word, each) for each in alike)), None)
     others = stem_set(" ".join(word for word in said if word not in (past, *_HANDING)))
+    if (state := _IN_PLACE.search(clause.text)) and state[1] in rest.split():  # "the bins are out"
+        return bool(others) and others <= stem_set(rest)
     if not past:
         # "The report is in" needs the thing itself: "Kim is in" is no report.
         head = takewhile(lambda word: word not in ("to", "for", "with"), rest.split())

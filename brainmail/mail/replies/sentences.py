@@ -23,6 +23,7 @@ from brainmail.text.sentences import stop_words
 from brainmail.text.todos import starts_task
 
 _MUST = re.compile(r"(?:i|we|need|want)\b")
+_A_REMINDER = re.compile(r"\b(?:the|my) (?:\w+ ){1,3}(?:reminder|to-?do)\b")
 _CHANGES = {"done", "read", "star", "delete", "snooze"}
 _MOST_CLAUSES = 8
 LONGEST_ORDER = 400  # characters; a longer sentence is prose
@@ -140,6 +141,11 @@ def speaks_of_items(plain: str, listing: Listing) -> bool:
 def named_in(plain: str, listing: Listing) -> list[ItemNumbers]:
     clauses = _clauses(plain)
     return [numbers_alone(each, listing) for clause in clauses for each in clause.references]
+
+
+def is_on_an_item(plain: str, listing: Listing) -> bool:
+    """Whether it names a listed item, or a reminder that this mail may not have listed."""
+    return any(named_in(plain, listing)) or bool(_A_REMINDER.search(plain))
 
 
 def items_in(plain: str, listing: Listing) -> ItemNumbers:
@@ -304,9 +310,12 @@ def is_task(plain: str, listing: Listing, *, is_beside: bool) -> bool:
         or reported_done(first, listing, ())
     )
     is_order = {*first.verbs} - {"read", "move", "full"} or words("any_item").search(first.text)
+    is_order = is_order or (first.verbs and _A_REMINDER.search(first.text))
     is_reason = is_beside and _MUST.match(plain) and not WHEN.search(plain)
     is_reason = is_reason or any(
-        each.verbs and each.references and (each.joint.endswith("so") or _MUST.match(plain))
+        each.verbs
+        and (each.references or _titled(each, listing))
+        and (each.joint.endswith("so") or _MUST.match(plain))
         for each in _clauses(plain)[1:]
         if not each.joint.endswith("and")
     )

@@ -42,6 +42,7 @@ _DAYS = (
     rf"(?:another )?{_COUNT} ?(?:more )?(?:hour|day|week|fortnight|month|year)s?(?:'s?)?"
     rf"(?: or (?:two|so))?(?: time| from (?:now|today)| today| (?:on|from) {_WEEKDAY})?",
     r"in \d{1,3} min(?:ute)?s",
+    rf"(?:the )?{ORDINAL} of {MONTH}",
     rf"(?:{_WEEKDAY},? )?(?!may ){MONTH} (?:{ORDINAL}|\d\d?)\b(?:,? \d{{4}})?",
     rf"(?:after |next week (?:on )?)?(?:(?:next|this coming|this|coming) )?{_WEEKDAY}"
     rf"(?: (?:next|this) week| after next| (?:the )?{ORDINAL}(?! (?:of )?{MONTH}))?",
