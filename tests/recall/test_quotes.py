@@ -8,6 +8,7 @@ from brainmail.recall.answers.facts import _chosen
 from brainmail.recall.answers.finding import Finding
 from brainmail.recall.answers.quoting import quotation
 from brainmail.recall.answers.stretches import CutText, Stretch
+from brainmail.recall.answers.wanted import wanted_by
 from brainmail.timeline import kinds
 from tests.support.shelf import DIRECTOR, FILM, PAINTER, shelve, shelve_all, titles, with_reranker
 
@@ -203,3 +204,9 @@ def test_no_quote_ends_by_announcing_what_is_not_quoted(brain):
     assert with_room[0].startswith("Build it first.\nThen test it like this:\nstep0")
     assert Stretch(text, 0, 2).without_lead_in().text == "Build it first."
     assert Stretch(text, 5, 6).without_lead_in() is None
+
+
+def test_each_of_the_tens_in_words_answers_how_many():
+    wanted = wanted_by("How many hives are there?")
+    tens = ["ten", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+    assert [each for each in tens if wanted.is_missed_by(f"There are {each} hives.")] == []

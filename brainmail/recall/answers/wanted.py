@@ -12,8 +12,9 @@ _ASKS_AMOUNT = re.compile(
 )
 _AMOUNT = re.compile(
     r"\b(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty"
-    r"|thirty|[fs]\w+ty|ninety|half|twice|once|double|dozen|hundred|thousand|[mb]illion|few|several"
-    r"|every|minute|hour|day|week|month|year|yesterday|tomorrow|\w+day|daily|overnight)s?\b)",
+    r"|thirty|[fs]\w+ty|eighty|ninety|half|twice|once|double|dozen|hundred|thousand|[mb]illion|few"
+    r"|several|every|minute|hour|day|week|month|year|yesterday|tomorrow|\w+day|daily"
+    r"|overnight)s?\b)",
     re.IGNORECASE,
 )
 _NAMED = re.compile(r"(?<=[\w,] )(?<!\bdid )[A-Z][\w+#]+(?: [A-Z][\w+#]+)*(?:['’]s)?")
