@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from brainmail.config import Config, Model
 from brainmail.errors import BrainmailError
 from brainmail.models.client import ModelUnavailable
+from brainmail.models.hub import download
 from brainmail.models.runtime import compiled, embeddings_lack, on_all_cores, open_session
 from brainmail.models.servers import OllamaClient
 
@@ -59,7 +61,6 @@ class LocalEmbedder:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._model: _OnnxModel | None = None
 
     def folder(self) -> Path | None:
         """Return where the model is, if all of it is on this machine."""
@@ -76,14 +77,9 @@ class LocalEmbedder:
     def fetch(self) -> None:
         if self.folder():
             return
-        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-
         try:
-            # With no network a download retries for half a minute. This request fails at once.
-            get_hf_file_metadata(hf_hub_url(self.name, _VOCABULARY), timeout=5)
-            for file in (_WEIGHTS, _VOCABULARY):
-                hf_hub_download(self.name, file)
-        except Exception as error:  # the client's errors share no base class
+            download(self.name, (_VOCABULARY, _WEIGHTS))
+        except Exception as error:  # the hub's errors share no base class
             raise EmbeddingsUnavailable(
                 f"The embedding model {self.name} could not be downloaded "
                 f'({type(error).__name__}). Run "brainmail process" when online, or set '
@@ -91,28 +87,24 @@ class LocalEmbedder:
             ) from error
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        model = self._loaded()
         if len(texts) == 1:
-            return unit(model.pooled(texts[0])[None])
+            return unit(self._model.pooled(texts[0])[None])
         # One text to a thread: a quantised model scales by the whole batch, so a text's vector
         # would depend on its neighbours, and on a CPU a batch is no faster.
-        return unit(np.array(on_all_cores(model.pooled, texts)))
+        return unit(np.array(on_all_cores(self._model.pooled, texts)))
 
     def knows(self, word: str) -> bool:
-        return self._loaded().is_one_token(word)
+        return self._model.is_one_token(word)
 
-    def _loaded(self) -> "_OnnxModel":
-        self._model = self._model or self._load()
-        return self._model
-
-    def _load(self) -> "_OnnxModel":
+    @cached_property
+    def _model(self) -> "_OnnxModel":
         if not (folder := self.folder()):
             raise EmbeddingsUnavailable(
                 f'The embedding model {self.name} is not on this machine. Run "brainmail process".'
             )
         try:
             return _OnnxModel(folder)
-        except Exception as error:  # nor do those of onnxruntime and tokenizers
+        except Exception as error:  # onnxruntime's and tokenizers' errors share no base class
             raise EmbeddingsUnavailable(
                 f"The embedding model in {folder} could not be loaded ({error}). "
                 'Delete that folder and run "brainmail process".'

@@ -13,6 +13,7 @@ import numpy as np
 
 from brainmail.errors import BrainmailError
 from brainmail.models.encoder import CHECKPOINT, GRAPH, Encoder, to_onnx
+from brainmail.models.hub import download
 from brainmail.models.runtime import on_all_cores
 
 RELEVANCE_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -41,18 +42,13 @@ class Reranker:
 
     @property
     def is_here(self) -> bool:
-        return all((_folder(name) / GRAPH).is_file() for name in _MODELS)
+        return not _missing()
 
     def fetch(self) -> None:
-        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
-
-        for name in (name for name in _MODELS if not (_folder(name) / GRAPH).is_file()):
+        for name in _missing():
             try:
-                # With no network a download retries for half a minute. This request fails at once.
-                get_hf_file_metadata(hf_hub_url(name, CHECKPOINT[0]), timeout=5)
-                files = [Path(hf_hub_download(name, file)) for file in CHECKPOINT]
-                to_onnx(files[0].parent, _folder(name))
-            except Exception as error:  # the client's errors share no base class
+                to_onnx(download(name, CHECKPOINT), _folder(name))
+            except Exception as error:  # the hub's errors share no base class
                 raise RerankerUnavailable(
                     f"The reranker {name} could not be downloaded ({type(error).__name__}). Run "
                     '"brainmail process" when online, or set reranker = "none" under [search].'
@@ -100,10 +96,14 @@ def _folder(name: str) -> Path:
     return Path(HF_ASSETS_CACHE, "brainmail", name)
 
 
+def _missing() -> list[str]:
+    return [name for name in _MODELS if not (_folder(name) / GRAPH).is_file()]
+
+
 def _load(name: str) -> Encoder:
     try:
         return Encoder(_folder(name))
-    except Exception as error:  # nor do those of onnxruntime and tokenizers
+    except Exception as error:  # onnxruntime's and tokenizers' errors share no base class
         raise RerankerUnavailable(
             f"The reranker in {_folder(name)} could not be loaded ({error}). "
             'Delete that folder and run "brainmail process".'
