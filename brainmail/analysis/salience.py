@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from brainmail.analysis.outline import Sentence
 from brainmail.analysis.weights import SentenceSignals, Weights, WordSignals
-from brainmail.analysis.wording import QUOTATION_MARK, phrase_lists
+from brainmail.analysis.wording import QUOTATION_MARK, phrase_lists, plain
 from brainmail.text.sentences import HAN, HIRAGANA, KATAKANA, LETTER, stop_words, word_class
 from brainmail.text.shape import CODE, LIST_ITEM, QUOTE, TextBlock
 from brainmail.text.stems import stems_of
@@ -38,7 +38,7 @@ _STRETCHES = 6  # a word's spread is the number of these equal parts of the text
 
 def all_stems(text: str, language: str) -> list[str]:
     """Return the stems of all the words: a person's summary shares the grammatical ones too."""
-    text = text.lower().replace("’", "'")
+    text = plain(text)
     if text.isascii():  # the same words, several times as fast
         return stems_of(text.encode().translate(_ASCII_BREAKS).decode().split(), language)
     return stems_of(_SPACED_WORD.findall(text), language) + _UNSPACED_WORD.findall(text)

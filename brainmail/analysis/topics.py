@@ -248,7 +248,7 @@ def _note_words(text: str, terms: Terms, language: str) -> dict[Key, int]:
 def _fields(uses: Mapping[Key, int], words: int) -> list[str]:
     """Return the broad fields that the text has the words of. A long one needs more of them."""
     found = {}
-    for name, cues in _cues().items():
+    for name, cues in _field_cues().items():
         counts = [uses[cue] for cue in cues & uses.keys()]
         if len(counts) >= 2 + (words > _LONG_WORDS) and sum(counts) >= words / _WORDS_A_CUE:
             found[name] = sum(counts)
@@ -280,10 +280,10 @@ def _by_label() -> dict[str, str]:
 
 @cache
 def _field_keys() -> frozenset[Key]:
-    return frozenset(map(key_of, _cues()))
+    return frozenset(map(key_of, _field_cues()))
 
 
 @cache
-def _cues() -> dict[str, set[Key]]:
+def _field_cues() -> dict[str, set[Key]]:
     fields = topic_data()["fields"].items()
     return {name: {*map(key_of, f"{name}, {cues}".split(","))} for name, cues in fields}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from brainmail.text.sentences import stop_words
 
-_WORD = re.compile(r"[^\W\d_]+")
+WORD = re.compile(r"[^\W\d_]+")
 _PHRASE = re.compile(r"(?<![^\W\d_])[^\W\d_]++(?:[ -][^\W\d_]+)+")
 _LONGEST_ACRONYM = 6
 
@@ -27,7 +27,7 @@ def initialled(text: str) -> Iterator[tuple[str, str]]:
     """Each few words in a row that an acronym could stand for, after their initials."""
     stops = stop_words("en")
     for run in _PHRASE.findall(text):
-        words = [word for word in _WORD.finditer(run) if word[0].lower() not in stops]
+        words = [word for word in WORD.finditer(run) if word[0].lower() not in stops]
         for at, first in enumerate(words):
             for last in words[at + 1 : at + _LONGEST_ACRONYM]:
                 phrase = run[first.start() : last.end()]
@@ -43,4 +43,4 @@ def _initials(words: list[str]) -> str:
 
 
 def telling_words(phrase: str) -> list[str]:
-    return [word for word in _WORD.findall(phrase) if word.lower() not in stop_words("en")]
+    return [word for word in WORD.findall(phrase) if word.lower() not in stop_words("en")]

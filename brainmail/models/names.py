@@ -10,14 +10,13 @@ from itertools import accumulate
 
 from rapidfuzz.distance import OSA
 
-from brainmail.models.acronyms import initialled, likely_acronyms, telling_words
+from brainmail.models.acronyms import WORD, initialled, likely_acronyms, telling_words
 from brainmail.models.numbers import is_spelled, is_unit
 from brainmail.models.places import Place, Places
 from brainmail.models.words import is_ordinary
 from brainmail.text.sentences import UNSPACED, data_file, stop_words
 from brainmail.text.stems import folded
 
-_WORD = re.compile(r"[^\W\d_]+")
 # The parts of StackOverflow, max_idle or x86.
 _PART = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _NEXT = re.compile(r" (\w+)")
@@ -88,7 +87,7 @@ class Names:
         self._is_uncased = written.islower()
         self._places = Places(self._text, language)
         self._uses: dict[str, list[_Name]] = {}
-        for found in _WORD.finditer(self._text):
+        for found in WORD.finditer(self._text):
             self._uses.setdefault(folded(found[0]), []).append(_Name(found[0], found.start()))
         self._by_root: dict[str, set[str]] = {}
         for word in self._uses:
@@ -98,7 +97,7 @@ class Names:
         parts = [folded(part) for part in _PART.findall(self._source)]
         self._joined, self._joints = "".join(parts), {0, *accumulate(map(len, parts))}
         # An author does all that a text says "I" did, so their name has no one place.
-        self._authors = set(_WORD.findall(" ".join(_BYLINE.findall(self._source))))
+        self._authors = set(WORD.findall(" ".join(_BYLINE.findall(self._source))))
         self._shortened = set(_SHORTENED.findall(self._source))
         self._name_pairs = set(_TWO_NAMES.findall(self._text))
 
@@ -128,7 +127,7 @@ class Names:
         """Return the sentence's names that stand where the sources have another."""
         text = _spaced(unicodedata.normalize("NFC", sentence))
         places = Places(text, self._language)
-        said = {root for word in _WORD.findall(text) for root in _roots(folded(word))}
+        said = {root for word in WORD.findall(text) for root in _roots(folded(word))}
         rivals = [name for name in self._named if name.roots.isdisjoint(said)]
         return [
             name.word
@@ -228,10 +227,8 @@ class Names:
         full = re.search(rf"\b{word} ([A-Z][a-z]\w*)", text)
         if not full or not word.istitle() or is_ordinary(word) or is_ordinary(full[1]):
             return False
-        is_there = re.search(
-            rf"\b(?:{full[1]}\b|{full[1].lower()}\.[a-z])", self._source
-        )  # or a site
-        return bool(is_there) and not re.search(
+        as_word_or_site = rf"\b(?:{full[1]}\b|{full[1].lower()}\.[a-z])"
+        return bool(re.search(as_word_or_site, self._source)) and not re.search(
             rf"[A-Z][\w.'’]*\W{{1,4}}(?<![.!?] ){full[1]}\b|{full[1]} [A-Z]", self._source
         )
 
@@ -266,7 +263,7 @@ def _names(text: str, language: str) -> Iterator[list[_Name]]:
     """Each run of words that is surely a name."""
     stops, is_english = stop_words(language), language in ("en", "")
     label = _LABEL.match(text)
-    for match in _WORD.finditer(text):
+    for match in WORD.finditer(text):
         word, name = match[0], _Name(match[0], match.start())
         if len(word) < 2 or not word[0].isupper():
             continue
@@ -283,7 +280,7 @@ def _names(text: str, language: str) -> Iterator[list[_Name]]:
                 yield [name]
         elif language != "de":
             yield [name]
-        elif (following := _WORD.match(text, match.end() + 1)) and following[0][0].isupper():
+        elif (following := WORD.match(text, match.end() + 1)) and following[0][0].isupper():
             # German capitalises every noun, but seldom two in a row.
             yield [name, _Name(following[0], following.start())]
 

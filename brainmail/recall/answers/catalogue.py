@@ -108,8 +108,8 @@ class Catalogue:
         if selected.other_kinds and asked.kind != "todo":
             # What the user calls a post or a paper, brainmail may know as a note or a page.
             others = replace(selected, items=selected.other_kinds, other_kinds=[])
-            evidence = Catalogue(self._library, self._zone, replace(asked, kind=""), others)
-            found = evidence.evidence() if asked.subjects or selected.span else Evidence()
+            any_kind = Catalogue(self._library, self._zone, replace(asked, kind=""), others)
+            found = any_kind.evidence() if asked.subjects or selected.span else Evidence()
             if asked.kind == "post" and found.lead:
                 return found
             noun = self._counted(0).removeprefix("0 ")
@@ -153,9 +153,9 @@ class Catalogue:
         if self._library.hides(item):
             return Paragraph(f"{item.title}, saved {day}.", source)
         if wants in DETAILS:
-            details = dict.fromkeys(self._detail(item, w) for w in (wants, *self._asked.also))
-            told = "; ".join(detail.removesuffix(".") for detail in [*details][:-1])
-            return Paragraph(f"{item.title}: {told}{'; ' * bool(told)}{[*details][-1]}", source)
+            *first, last = dict.fromkeys(self._detail(item, w) for w in (wants, *self._asked.also))
+            told = "; ".join([*(detail.removesuffix(".") for detail in first), last])
+            return Paragraph(f"{item.title}: {told}", source)
         if self._asked.end in _BY_LENGTH:
             return Paragraph(f"{item.title}: {self._detail(item, 'minutes')}", source)
         if self._asked.kind == "todo" and item.reminders:
@@ -244,12 +244,8 @@ class Catalogue:
         wanted = (self._asked.first, self._asked.last, {item.id for item in self._items})
         reviews = self._library.timeline.entries(kinds.REVIEW) if self._selected.span else ()
         for review in reviews:
-            is_same = (
-                review.text("start"),
-                review.text("end"),
-                set(review.texts("items")),
-            ) == wanted
-            if is_same and not self._library.withholds(review):
+            covered = (review.text("start"), review.text("end"), set(review.texts("items")))
+            if covered == wanted and not self._library.withholds(review):
                 return review
         return None
 

@@ -25,7 +25,7 @@ from brainmail.recall.search.searcher import Remark, Searcher, SearchResult
 from brainmail.recall.search.words import content_words, respelt, words_of
 from brainmail.text.sentences import language_of
 
-MOST_SOURCES = 5
+_MOST_SOURCES = 5
 _NO_DEFINITION = "I found no sentence that defines “{}”."
 _MOST_WORDS = 144  # which leaves room for marks and fences in 150
 _RIVAL = 6.0  # a second stretch is quoted if its score is this near the first's
@@ -100,7 +100,7 @@ class Facts:
         return {numbers[item.id]: item for item in current if item.id in numbers}
 
     def _find(self, text: str) -> SearchResult:
-        return self._searcher.find(text, MOST_SOURCES, Selection(), self._remark)
+        return self._searcher.find(text, _MOST_SOURCES, Selection(), self._remark)
 
     def _read(
         self,
@@ -129,7 +129,7 @@ class Facts:
         read = {item.id: item for item in (*(each.item for each in chosen), *near)}
         sources = [
             Citation(item, best[id].stretch.text) if id in best else in_brief(self._library, item)
-            for id, item in list(read.items())[:MOST_SOURCES]
+            for id, item in list(read.items())[:_MOST_SOURCES]
         ]
         wants_no_passage = not (chosen and (seeks_a_passage(question) or chosen[0].defines))
         meant = [item for item in near if found or item.id in discussed]
@@ -154,8 +154,8 @@ class Facts:
         self, question: str, signals: Signals, items: dict[int, Item], discussed: Collection[str]
     ) -> tuple[Finder, list[Finding]]:
         is_english = question.isascii() or language_of(question) == "en"
+        reranker = self._reranker if is_english else None
         try:
-            reranker = self._reranker if is_english else None
             finder = Finder(self._library, question, signals, reranker)
             return finder, finder.read(items, discussed)
         except RerankerUnavailable as error:

@@ -18,7 +18,7 @@ from brainmail.recall.search.ranking import Signals
 from brainmail.recall.search.words import content_words, respelt, terms_of, words_of
 from brainmail.text.stems import english_stems, stem
 
-STRETCH_WORDS = 70
+_STRETCH_WORDS = 70
 _STRETCHES_READ = (20, 8, 4, 2, 2)  # of the likeliest item, of the next, and so on
 _MOST_PICKED = 6
 _ITEMS_DEFINING = 3  # further down, "X is a" is mostly an opinion in passing
@@ -49,7 +49,7 @@ _WRONG_KIND = 3.0  # of answer: no number for "how many", or no name for "who"
 _NEVER_NAMED = 6.0
 _PLAIN_PICK = 5.0  # a margin at which the model has seen for itself that Iceland is a country
 # Every stretch of an article is on its subject, so matching the title shows nothing of the fact.
-_ARTICLE_WORDS = 3 * STRETCH_WORDS
+_ARTICLE_WORDS = 3 * _STRETCH_WORDS
 _BEYOND_TITLE = 2  # so many of the question's other words are looked for
 _ODDS_A_LACK = 2.5
 _NOTHING_BESIDE = 8.0  # no sentence with such a word has the kind of answer that is wanted
@@ -124,11 +124,13 @@ class Finder:
             for place, (number, item) in enumerate(list(items.items())[: len(most)])
             for finding in self._by_words(number, item)[: most[place]]
         ]
-        findings = [replace(each, score=each.score - min(place, 2)) for place, each in found]
-        if self._reranker and all(each.stretch.of.language == "en" for each in findings[:1]):
+        if self._reranker and all(each.stretch.of.language == "en" for _, each in found[:1]):
             findings = self._by_models(self._reranker, found)
         else:
-            findings = [replace(each, words=self._key_sentence(each)) for each in findings]
+            findings = [
+                replace(each, score=each.score - min(place, 2), words=self._key_sentence(each))
+                for place, each in found
+            ]
         settled = discussed if len(discussed) <= _MOST_SETTLED else ()
         adjusted = (replace(f, score=f.score + self._merit(f, settled)) for f in findings)
         findings = sorted(adjusted, key=lambda each: -each.score)
@@ -165,7 +167,7 @@ class Finder:
         sentence = Stretch(text, place, place + 1).text
         # What is "called X" has been described just before.
         first = place - (place > 0 and not opens_with(term, sentence))
-        stretch = Stretch(text, first, text.starting_at(place, STRETCH_WORDS // 2).stop)
+        stretch = Stretch(text, first, text.starting_at(place, _STRETCH_WORDS // 2).stop)
         return [Finding(item, stretch, label, score, sentence, defines=True)]
 
     def is_step(self, first: Finding, second: Finding, name: str, least: float) -> bool:
@@ -186,7 +188,7 @@ class Finder:
         findings = [
             Finding(item, stretch, label, 0)
             for label, text in self._texts(number, item)
-            for stretch in text.stretches(STRETCH_WORDS)
+            for stretch in text.stretches(_STRETCH_WORDS)
         ]
         held = [self._terms(each.stretch.text) for each in findings]
         uses = Counter(term for terms in held for term in terms)

@@ -50,7 +50,7 @@ def is_written_on(item: Item) -> bool:
 
 
 # By what is wanted: the verb for it, and which items have any.
-_OWN_WORDS: dict[str, tuple[str, Callable[[Item], bool]]] = {
+_WRITTEN: dict[str, tuple[str, Callable[[Item], bool]]] = {
     "remarks": ("wrote on", is_written_on),
     "highlights": ("highlighted passages in", lambda item: any(a.quote for a in item.annotations)),
 }
@@ -98,8 +98,8 @@ class Selector:
         for state in asked.states:
             items = list(filter(_STATES[state], items))
         selected = Selected(items, span=span)
-        if asked.wants in _OWN_WORDS:
-            selected.verb, has_any = _OWN_WORDS[asked.wants]
+        if asked.wants in _WRITTEN:
+            selected.verb, has_any = _WRITTEN[asked.wants]
             selected.items = list(filter(has_any, items))
         for subject in asked.subjects:
             self._keep_about(selected, subject, subject in asked.mentions)
@@ -170,7 +170,7 @@ class Selector:
             if (number := numbers.get(item.id, signals.size)) >= signals.size:
                 continue
             # Where the subject is a topic, filing has weighed the text already.
-            told = [item.title] if filed else [item.title, item.summary or "", *_own_words(item)]
+            told = [item.title] if filed else [item.title, item.summary or "", *_remarks(item)]
             is_told = holds[number] and wanted <= _singulars(" ".join(told))
             if is_told or (not filed and (dwells[number] or close[number])):
                 about.add(item.id)
@@ -181,11 +181,11 @@ class Selector:
         return about, naming
 
     def _words_in(self, item: Item) -> set[str]:
-        texts = (item.title, item.description or "", *_own_words(item), self._library.text(item))
+        texts = (item.title, item.description or "", *_remarks(item), self._library.text(item))
         return _singulars(" ".join(set(" ".join(texts).split())))
 
 
-def _own_words(item: Item) -> list[str]:
+def _remarks(item: Item) -> list[str]:
     return [item.note[:2000], *(f"{each.text} {each.quote or ''}" for each in item.annotations)]
 
 

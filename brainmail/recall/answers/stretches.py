@@ -146,10 +146,8 @@ class Stretch:
 def _spans(text: str, shape: str, language: str) -> Iterator[tuple[int, int, str]]:
     at = 0
     for block in shapes.blocks(text, shape):
-        if block.mark in _VERBATIM:
-            parts = list(_runs_of_lines(block.text))
-        else:
-            parts = [*split_paragraph(block.text, language)]
+        is_verbatim = block.mark in _VERBATIM
+        parts = _runs_of_lines(block.text) if is_verbatim else split_paragraph(block.text, language)
         for part in (cut for whole in parts for cut in _cut(whole, block.mark)):
             if part.strip() and (start := text.find(part, at)) >= 0:
                 at = start + len(part)
@@ -160,11 +158,12 @@ def _runs_of_lines(code: str) -> Iterator[str]:
     run: list[str] = []
     size = 0
     for line in code.split("\n"):
-        if run and size + word_count(line) > _LONGEST_PIECE:
+        words = word_count(line)
+        if run and size + words > _LONGEST_PIECE:
             yield "\n".join(run).strip("\n")
             run, size = [], 0
         run.append(line)
-        size += word_count(line)
+        size += words
     yield "\n".join(run).strip("\n")
 
 

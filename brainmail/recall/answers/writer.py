@@ -28,15 +28,15 @@ class Writer:
         self._items: list[Item] = []
         self._held: list[tuple[Statement, Verdict]] = []
         self._cited_last: tuple[Ground, ...] = ()
-        self.supported = 0
-        self.unsupported = 0
+        self._supported = 0
+        self._unsupported = 0
         self.declined = False  # it said that the items do not hold the answer
         self.ran_out = False  # it reached the limit on an answer's length
 
     @property
     def is_sound(self) -> bool:
         """Whether it has said something that the items bear out, and no more that they do not."""
-        return bool(self._cited_last) and self.supported >= self.unsupported
+        return bool(self._cited_last) and self._supported >= self._unsupported
 
     def write(self, model: ModelClient, reading: Reading, opening: str) -> None:
         """Add the model's sentences to the draft, after code's own `opening`.
@@ -72,8 +72,8 @@ class Writer:
             return
         self.declined |= is_admission(statement.text)
         self._cited_last = verdict.passages or self._cited_last
-        self.supported += verdict.is_borne_out
-        self.unsupported += bool(verdict.objection)
+        self._supported += verdict.is_borne_out
+        self._unsupported += bool(verdict.objection)
         self._held.append((statement, verdict))
         while self.is_sound and self._held:
             self._show(*self._held.pop(0))
