@@ -210,3 +210,4 @@ def test_each_of_the_tens_in_words_answers_how_many():
     wanted = wanted_by("How many hives are there?")
     tens = ["ten", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
     assert [each for each in tens if wanted.is_missed_by(f"There are {each} hives.")] == []
+    assert wanted.is_missed_by("The hives stand by the canteen, for safety.")

@@ -309,8 +309,11 @@ def is_task(plain: str, listing: Listing, *, is_beside: bool) -> bool:
         or _titled(first, listing)
         or reported_done(first, listing, ())
     )
-    is_order = {*first.verbs} - {"read", "move", "full"} or words("any_item").search(first.text)
-    is_order = is_order or (first.verbs and _A_REMINDER.search(first.text))
+    is_order = (
+        {*first.verbs} - {"read", "move", "full"}
+        or words("any_item").search(first.text)
+        or (first.verbs and _A_REMINDER.search(first.text))
+    )
     is_reason = is_beside and _MUST.match(plain) and not WHEN.search(plain)
     is_reason = is_reason or any(
         each.verbs

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, tzinfo
+from datetime import tzinfo
 
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Selection
@@ -109,9 +109,7 @@ class Gatherer:
         if len(names) == 1 and all(names):
             question = with_author(question, *names)
         if before := _latest_inquiry(history):
-            earlier = Inquiry.load(before.listing["inquiry"])
-            days = (date.fromisoformat(d) if d else None for d in (earlier.first, earlier.last))
-            question = with_days(question, *days)
+            question = with_days(question, *Inquiry.load(before.listing["inquiry"]).days)
         return question
 
     def _gather(
@@ -216,7 +214,7 @@ class Gatherer:
         latest = _latest_list(history)
         shown = self._named_by(latest) if latest else list(listed)
         references, rest = references_in(question, max(len(shown), len(listed)))
-        if not references or (parsed and parsed.inquiry.end and self._is_about_saving(question)):
+        if not references or (parsed and parsed.inquiry.end and _is_about_saving(question)):
             return None
         if parsed and parsed.is_own and parsed.inquiry.first:  # "on the 12th"
             return None
@@ -246,12 +244,6 @@ class Gatherer:
         )
         listing = {"pointed": True}
         return _after(replace(evidence, legend=legend, listing=listing), latest)
-
-    def _is_about_saving(self, question: str) -> bool:
-        """Tell "the last post I saved" from "when did I save the last one?"."""
-        return not re.search(r"\bI (?:\w+ )?the (?:last|first) one", question, re.IGNORECASE) and (
-            bool(re.search(r"\b(?:I|my|saved)\b", question, re.IGNORECASE))
-        )
 
     def _on_the_library(
         self,
@@ -302,6 +294,12 @@ class Gatherer:
         if not is_bare or (parsed.stands_alone and not parsed.points_back):
             return None
         return Catalogue(self._library, self._zone, asked, Selected(items)).details()
+
+
+def _is_about_saving(question: str) -> bool:
+    """Tell "the last post I saved" from "when did I save the last one?"."""
+    is_pointing = re.search(r"\bI (?:\w+ )?the (?:last|first) one", question, re.IGNORECASE)
+    return not is_pointing and bool(re.search(r"\b(?:I|my|saved)\b", question, re.IGNORECASE))
 
 
 def _is_of_the_text(question: str, last: Answer | None) -> bool:

@@ -38,6 +38,11 @@ class Inquiry:
     limit: int = 0
     whole: bool = False  # all of the list at once
 
+    @property
+    def days(self) -> tuple[date | None, date | None]:
+        first, last = (date.fromisoformat(day) if day else None for day in (self.first, self.last))
+        return first, last
+
     def stored(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value}
 
@@ -131,7 +136,7 @@ _ENDS = _table(
     shortest="shortest|quickest",
 )
 _NUMBERS = CARDINALS[1:10]
-_LIMIT = re.compile(rf"\b(?:[1-9]\d?|{'|'.join(_NUMBERS)}|few)\b", re.IGNORECASE)
+_LIMIT = rf"\b(?:[1-9]\d?|{'|'.join(_NUMBERS)}|few)\b"
 _OWN = re.compile(
     rf"\b(?:I|we)(?:['’]ve| have| had)?(?: (?:been|just|last|first|ever|not|already|recently|most"
     rf"|mostly))* (?:{_SAVING}|star(?:red)?|snoozed?|finish(?:ed)?|mark(?:ed)?|highlight(?:ed)?"
@@ -273,9 +278,7 @@ class _Words:
         self._is_plural = any(re.search("s$|.thing|stuff", k[0]) for k in _found(_KINDS, before))
         self._set(kind=next(iter(kinds), ""), wants=next(iter(wants), ""), end=next(iter(ends), ""))
         if kinds and (
-            limit := re.search(
-                rf"(?:^|(?<=·)|(?<=the)|(?<=my)|(?<=me)) *({_LIMIT.pattern})", self._rest
-            )
+            limit := re.search(rf"(?:^|(?<=·)|(?<=the)|(?<=my)|(?<=me)) *({_LIMIT})", self._rest)
         ):
             word = limit[1].lower().replace("few", "five")
             self._rest = self._rest.replace(limit[0], _TAKEN, 1)
@@ -345,9 +348,7 @@ class _Words:
         before, noun, after = self._rest.partition(" ¤ ")
         run: list[str] = []
         for word in reversed(before.split() if noun else []):
-            if not content_words(_FRAME.sub("", word)) or not word[-1].isalnum() + (
-                word[-1] in "+#"
-            ):
+            if not content_words(_FRAME.sub("", word)) or not re.search(r"[\w+#]$", word):
                 break
             run.insert(0, word)
         if not run:

@@ -83,7 +83,7 @@ class Selector:
         self._remark = remark
 
     def select(self, asked: Inquiry) -> Selected:
-        first, last = (date.fromisoformat(d) if d else None for d in (asked.first, asked.last))
+        first, last = asked.days
         period = DatePhrase(first, last, "") if first or last else None
         is_saved_then = period and not asked.by_publication and asked.kind != "todo"
         span = Span.of_days(first, last, self._zone) if is_saved_then else None
