@@ -316,3 +316,24 @@ def test_ones_own_thought_is_found_among_the_articles(brain, ask, question):
     thought = brain.add("maybe the pump could run off a windmill")
     brain.process()
     assert [item.id for item in ask(f"{question} the pump?").sources] == [thought.id]
+
+
+def test_that_before_a_description_is_no_pronoun():
+    assert not has_loose_pronoun("what was that command for converting pictures?")
+    assert has_loose_pronoun("what was that used for?")
+
+
+def test_a_list_can_be_corrected_and_its_period_dropped(ask):
+    assert not ask("What did I save about the pump last year?").sources
+    assert titles(ask("any time at all then").sources) == [PUMP]
+    assert titles(ask("no, the one about seedlings").sources) == ["Cold frames"]
+
+
+def test_a_sites_name_narrows_a_subject(ask):
+    assert titles(ask("What okafor posts did I save about water?").sources) == [PUMP]
+
+
+def test_a_long_thought_is_listed_whole(brain, ask):
+    brain.add(f"Only the edge should retry, {'and no layer under it, ' * 5}within ten percent")
+    brain.process()
+    assert "within ten percent" in ask("what was my thought about the edge?").text

@@ -160,6 +160,8 @@ class Catalogue:
             return Paragraph(f"{item.title}: {self._detail(item, 'minutes')}", source)
         if self._asked.kind == "todo" and item.reminders:
             return Paragraph(f"{item.title} (due {long_day(item.reminders[0].day)})", source)
+        if len(self._items) <= _MOST_SUMMARISED and item.is_plain_note and not item.summary:
+            return Paragraph(f"{gist(source).text} (saved {day})", source)  # its title may be cut
         if len(self._items) > _MOST_SUMMARISED or not item.summary:
             return Paragraph(f"{item.title} (saved {day})", source)
         return Paragraph(

@@ -27,6 +27,7 @@ from brainmail.recall.answers.references import (
     asks_for_code,
     asks_for_the_like,
     carries_on,
+    drops_the_period,
     focus_of,
     has_loose_pronoun,
     in_full,
@@ -49,6 +50,7 @@ from brainmail.text.wording import clipped, count_of
 
 _NO_SUCH_DAYS = 'I cannot tell which days “{}” means. Try "last week" or "from 3 March to 2 May".'
 _ELSEWHERE = "I could not find that in what we were discussing. This is from “{}”:"
+_NO = re.compile(r"no\b", re.IGNORECASE)
 _COURTESY = re.compile(r"(?:(?:hi|hello|ok|okay|great|thanks|thank you)\b\W*)+", re.IGNORECASE)
 _THE_REST = re.compile(
     r"(?:(?:and|ok|please|show|list|give|me|what about|what are|any|the|some)\W+)*"
@@ -260,6 +262,8 @@ class Gatherer:
             asked = replace(earlier, wants="", whole=bool(more["rest"]))
             if len(before.citations) > 1 or more["rest"]:
                 return _after(self._answer(asked, before.listing.get("shown", 0)), before)
+        if before and earlier and is_next and drops_the_period(question):
+            return _after(self._answer(replace(earlier, first="", last="")), before)
         if not parsed:
             return None
         asked = parsed.inquiry
@@ -272,7 +276,7 @@ class Gatherer:
         is_near = is_next or (is_topic and bool(history) and "pointed" in history[-1].listing)
         is_of_list = is_near or has_period or asked.states or asked.wants == "count"
         if earlier and is_sequel and is_of_list:
-            narrowing = parsed.points_back or not carries_on(question)
+            narrowing = parsed.points_back or not (carries_on(question) or _NO.match(question))
             return _after(self._answer(asked.after(earlier, narrowing=narrowing)), before)
         if not (parsed.stands_alone or parsed.is_own or (has_period and not asked.subjects)):
             return None

@@ -33,7 +33,10 @@ _REFERENCE = re.compile(
 _PRONOUN = re.compile(
     rf"\b(?:it|its|they|them|their|he|him|his|she|her|these|those|both|(?:this|that) {_THING}"
     rf"|which (?:one|of)|the (?:author|{_THING})(?= (?:say|recommend|mention|suggest|about\W*$)))\b"
-    r"|\b(?:this|that|there)\W*$|\b(?:is|was|does|did|do|would)(?:n['’]?t)? (?:this|that)\b",
+    r"|\b(?:this|that|there)\W*$"
+    # Not the "that" of "what was that command for resizing pictures?".
+    r"|(?:(?<!what )|(?!\w+ that(?: [^\s?]+){4}))"
+    r"\b(?:is|was|does|did|do|would)(?:n['’]?t)? (?:this|that)\b",
     re.IGNORECASE,
 )
 _EMPTY_IT = re.compile(r"\bit\b.* (?:to|that|if|whether) \w", re.IGNORECASE)
@@ -78,6 +81,11 @@ _SEQUEL = re.compile(
     rf"|(?:give|show) me (?:an? |the |some |another )?{_ASPECT.pattern}"
     rf"|(?:any|other)(?:{_A_FEW_WORDS})? (?:posts|articles|papers)(?:{_A_FEW_WORDS})?)"
     r"(?: of them)?(?:,? please)?",
+    re.IGNORECASE,
+)
+_ANY_TIME = re.compile(
+    r"(?:(?:and|ok|okay|then|(?:what|how) about|at)\W+)*(?:any ?time|all time|ever|at all)"
+    r"(?:\W+(?:at all|then|please))*\W*",
     re.IGNORECASE,
 )
 _LIKENESS = re.compile(
@@ -168,7 +176,12 @@ def without_change_of_subject(question: str) -> str:
 def only_points(text: str) -> bool:
     """Whether it is like "the rest" or "the bees one": after an answer, a question by itself."""
     text = text.strip(' \n."“”')
-    return bool(_SEQUEL.fullmatch(text)) or asks_for_code(text) or asks_for_the_like(text)
+    is_sequel = _SEQUEL.fullmatch(text) or drops_the_period(text)
+    return bool(is_sequel) or asks_for_code(text) or asks_for_the_like(text)
+
+
+def drops_the_period(question: str) -> bool:
+    return bool(_ANY_TIME.fullmatch(question))
 
 
 def names_the_save(question: str) -> bool:

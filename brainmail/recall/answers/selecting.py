@@ -102,7 +102,7 @@ class Selector:
             selected.verb, has_any = _WRITTEN[asked.wants]
             selected.items = list(filter(has_any, items))
         for subject in asked.subjects:
-            self._keep_about(selected, subject, subject in asked.mentions)
+            self._keep_about(selected, subject, asked)
         if asked.source:
             selected.items = [item for item in selected.items if _is_from(item, asked.source)]
             selected.about += f" from “{asked.source}”"
@@ -135,8 +135,10 @@ class Selector:
         page = self._library.timeline.get(item.page_id) if item.page_id else None
         return page.text("genre") if page else ""
 
-    def _keep_about(self, selected: Selected, subject: str, mentions: bool) -> None:
-        about: set[str] = set()
+    def _keep_about(self, selected: Selected, subject: str, asked: Inquiry) -> None:
+        mentions = subject in asked.mentions
+        # In "Go posts about TLS", any from the Go blog will do.
+        about = {i.id for i in selected.items if asked.subjects[1:] and _is_from(i, subject)}
         naming: set[str] = set()
         for each in subject.split(" or "):
             dwelling, named = self._about(each, selected, mentions)
