@@ -35,6 +35,10 @@ _REPEATABLE = ("done", "star", "snooze")  # by "and 3 too"
 _REMEMBERED_ANSWERS = 20
 _HOW_TO_KEEP = "To keep it, send it after “note:”, or “note on” and a number."
 _NO_SUCH_CHANGE = "Nothing was undone: the mail that you answered confirmed no “{}”."
+_NOTHING_TO_UNDO = (
+    "Nothing was undone: the mail that you answered confirmed no change. "
+    "To take back an earlier one, answer its confirmation with “undo”."
+)
 _NOT_AN_ORDER = "If that was an order, write it with “done”, “snooze”, “star” or “delete”."
 # A block of code is one paragraph, with its empty lines.
 _PARAGRAPH = re.compile(r"^```.*\n(?s:.*?)\n```$|.+(?:\n(?!```).+)*", re.MULTILINE)
@@ -176,6 +180,9 @@ class CommandRunner:
     def _undo(self, command: Command) -> None:
         """Take back all that the answered mail confirmed, or one kind of it, or one item's."""
         made = self._thread.made
+        if self._thread.length and not made:  # the last correction was some other mail's
+            self._response.say(_NOTHING_TO_UNDO)
+            return
         if command.rest or command.numbers:
             changes = self._thread.changes
             meant = (c for c in changes if c.verb == command.rest or c.number in command.numbers)

@@ -121,3 +121,10 @@ def test_also_is_no_part_of_a_note(brain, digest, say, lead):
 def test_the_reason_for_a_deletion_is_not_called_a_failure(brain, digest, say):
     answer = said(*say(reply_to(digest, "Delete 2, I am never baking at home")))
     assert "Taken as the reason" in answer and "Nothing was done" not in answer
+
+
+def test_undo_after_a_reply_that_changed_nothing_leaves_earlier_ones(brain, digest, say):
+    say(reply_to(digest, "star 1"))
+    (refusal,) = say(reply_to(digest, "maybe delete 2"))
+    assert "Nothing was undone" in said(*say(reply_to(refusal, "undo")))
+    assert titles(brain, "starred") == {"Tides"}

@@ -324,7 +324,15 @@ def test_an_item_is_known_by_words_near_its_own(text, expected):
     assert gist(text, Listing(dict(enumerate(names, 1)), range(1, 5), todos={1, 2, 3})) == expected
 
 
-@pytest.mark.parametrize("text, expected", [("Got him in!", "aside"), ("buy goggles", "note")])
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Got him in! Lane 4", "aside"),
+        ("they moved me to Thursday", "snooze 1 to thursday"),
+        ("buy goggles", "note"),
+        ("the locker key is in the car", "note"),
+    ],
+)
 def test_a_few_words_in_answer_to_a_reminder_are_on_its_to_do(text, expected):
     assert gist(text, Listing({1: "Sign Eli up"}, [1], focus=(1,), todos={1})) == expected
 

@@ -15,6 +15,7 @@ DESCRIBED = re.compile(
 _ANOTHER = re.compile(
     rf"\bsomething (?:about|on)\b|\b(?:an?|another|some) (?:[\w-]+ ){{0,3}}{words('noun').pattern}"
 )
+_WHAT_IT_IS = re.compile(rf"{ITEMS} (?:is|was)(?:n't| not)? a (?:note|reminder)")
 _WITHIN_SUBJECT = re.compile(
     rf"\b(?:from|to|after|before|below|above|under|beside|like) {ITEMS}(?:'s| is| was| looks)"
 )
@@ -32,7 +33,8 @@ def offers_a_rival(clause: Clause, references: References) -> bool:
     is_own = re.match(rf"{ITEMS}(?:'s|'re| is| was| are| were| looks?)", clause.text)
     is_another = not is_own and _ANOTHER.search(clause.text)
     is_compared = clause.references and clause.description
-    return bool(is_numbered or is_another or is_compared or words("belonging").search(clause.text))
+    is_its = words("belonging").search(clause.text) and not _WHAT_IT_IS.fullmatch(clause.text)
+    return bool(is_numbered or is_another or is_compared or is_its)
 
 
 def pass_over(

@@ -514,14 +514,14 @@ class _Reading:
         return tuple(n for n in swept if ordered.count(n) == 1 and swept != orders.references.swept)
 
     def _only_tells_of_an_item(self) -> bool:
-        """Whether it is one sentence on what is listed, which is a remark and no new note."""
-        if len(self._prose) != 1 or self._notes:
+        """Whether it is only a word on what is listed, which is a remark and no new note."""
+        if self._notes or not self._prose:
             return False
-        plain, listing = self._plain(self._prose[0]), self._listing
-        is_described = re.search(rf"[#{GUESS}]\d", plain) and "#" not in self._prose[0]
-        return bool(
-            is_described or answers_a_reminder(plain, listing) or to_do_told_of(plain, listing)
-        )
+        said, listing = " ".join(self._prose), self._listing
+        plain = self._plain(said)
+        is_described = re.search(rf"[#{GUESS}]\d", plain) and "#" not in said
+        is_told_of = len(self._prose) == 1 and (is_described or to_do_told_of(plain, listing))
+        return bool(is_told_of) or answers_a_reminder(plain, listing)
 
     def _with_asides(self, result: ReplyCommands, asides: tuple[Aside, ...]) -> ReplyCommands:
         """Add the other words. Those in the form of an order are said not to be understood."""

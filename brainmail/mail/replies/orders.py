@@ -141,6 +141,8 @@ class ClauseReader:
 
     def _of_or_doubt(self, clauses: list[Clause], place: int, written: str) -> list[Command] | None:
         references, clause = self.references, clauses[place]
+        if _only_announces(clause, clauses[place + 1 :]):
+            return None
         if turns_away(clause):
             references.lose_track()
         try:
@@ -484,6 +486,13 @@ def _takes_back(sentence: str) -> bool:
     if found and not any(each.references for each in clauses_of(found[2])):
         sentence = found[1]
     return not words_beyond(re.sub(r"\bno\b", "", sentence), "retraction", "filler")
+
+
+def _only_announces(clause: Clause, after: list[Clause]) -> bool:
+    """Whether the next clause says the same, of some items: "caught up today: done with 6"."""
+    is_bare = clause.verbs == ["done"] and clause.is_plain and not clause.references
+    is_spelt_out = after and after[0].joint == ":" and after[0].verbs and after[0].is_explicit
+    return bool(is_bare and is_spelt_out)
 
 
 def _kind_to_undo(clause: Clause) -> str | None:

@@ -255,7 +255,7 @@ class References:
             return next(
                 (n for n in (numbers, (*self._named,), (*self.listing.order,)) if len(n) == 2), ()
             )
-        is_a_to_do = before and before[0] in self.listing.todos  # "the books, they are due"
+        is_a_to_do = numbers and numbers[0] in self.listing.todos  # "the books, they are due"
         return numbers if len(numbers) > 1 or is_a_to_do else ()
 
     def excepted(self, phrase: str) -> ItemNumbers:

@@ -26,6 +26,7 @@ _MUST = re.compile(r"(?:i|we|need|want)\b")
 _A_REMINDER = re.compile(r"\b(?:the|my) (?:\w+ ){1,3}(?:reminder|to-?do)\b")
 _CHANGES = {"done", "read", "star", "delete", "snooze"}
 _MOST_CLAUSES = 8
+_A_FEW_WORDS = 8
 LONGEST_ORDER = 400  # characters; a longer sentence is prose
 LINK = re.compile(r"https?://\S+")
 _QUESTION_MARK = re.compile(r"[?？؟]|[α-ωά-ώ][^;]{0,200}[;\u037e]$")  # Greek's is ";"
@@ -270,9 +271,10 @@ def to_do_told_of(plain: str, listing: Listing) -> ItemNumbers:
 
 
 def answers_a_reminder(plain: str, listing: Listing) -> bool:
-    """Whether a mail of one to-do got words that name nothing new, such as "Got him in!"."""
+    """Whether a mail of one to-do got a few words, such as "Got him in!", which are then on it."""
     is_reminder = len(listing.focus) == 1 and listing.focus[0] in listing.todos
-    return is_reminder and " " in plain and sum(len(c.telling) for c in _clauses(plain)) <= 1
+    is_new = any(starts_task(clause.written()) for clause in _clauses(plain))
+    return is_reminder and not is_new and 1 < len(plain.split()) <= _A_FEW_WORDS
 
 
 def is_bare_wish(plain: str) -> bool:
