@@ -10,6 +10,7 @@ from brainmail.recall.answers.inquiry import parse_inquiry
 from brainmail.recall.answers.quoting import NOT_FOUND
 from brainmail.recall.answers.references import (
     asked_again,
+    asks_beyond_the_gist,
     asks_for_a_fact,
     asks_for_code,
     focus_of,
@@ -165,7 +166,8 @@ def test_it_does_not_become_another_item_that_has_the_words(ask):
 
 
 @pytest.mark.parametrize(
-    "lead", ["Different topic:", "OK, new question -", "Changing the subject,"]
+    "lead",
+    ["Different topic:", "Switching to gardening:", "OK, new question -", "Changing the subject,"],
 )
 def test_a_change_of_subject_is_no_part_of_the_question(ask, lead):
     ask("What does the Tarn pump do?")
@@ -337,3 +339,13 @@ def test_a_long_thought_is_listed_whole(brain, ask):
     brain.add(f"Only the edge should retry, {'and no layer under it, ' * 5}within ten percent")
     brain.process()
     assert "within ten percent" in ask("what was my thought about the edge?").text
+
+
+def test_a_possessive_after_a_name_points_at_no_earlier_answer():
+    assert not has_loose_pronoun("Why did Okafor sell her pump?")
+    assert has_loose_pronoun("Does Okafor like it?")
+
+
+def test_a_summary_is_not_passed_off_as_a_reason():
+    assert asks_beyond_the_gist("the spinlock one, why are they harmful?")
+    assert not asks_beyond_the_gist("what does the spinlock one say?")

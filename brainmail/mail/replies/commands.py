@@ -467,7 +467,7 @@ class _Reading:
         unsure = orders.references.swept if has_more or orders.doubts else ()
         given = less(orders.commands, self._singled_out()) or orders.spared
         commands, doubts = settled(given, orders.doubts, unsure)
-        doubts += [(each, _WHAT_THEN) for each in pointers]
+        doubts += [(each, _WHAT_THEN) for each in pointers if not self._questions]
         if not _undoes(commands):
             commands += [each for each in self._remarks if ordered.isdisjoint(each.numbers)]
         if Command("next") in commands:
@@ -486,7 +486,7 @@ class _Reading:
         if questions := [q for q, items in self._questions.items() if ordered.isdisjoint(items)]:
             cued = [note for note in notes if note not in self._unread]
             context = [each for each in self._prose if each in self._unread]
-            asked = "\n".join(context + questions)
+            asked = "\n".join(pointers + context + questions)
             # "Would you mind bringing 4 back?" may be an order all the same.
             unread = (*open_doubts, *filter(POLITE.match, questions))
             result = replace(result, question=asked, note="\n".join(cued), unread=unread)

@@ -10,12 +10,11 @@ from brainmail.recall.answers.answer import Answer, Citation
 from brainmail.recall.answers.catalogue import PAGE
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief, plainly
 from brainmail.recall.answers.facts import SUBJECT_CHARACTERS, Facts
-from brainmail.recall.answers.quoting import NOT_FOUND, gists, quotation
+from brainmail.recall.answers.quoting import gists, quotation
 from brainmail.recall.answers.references import (
     asks_for_a_fact,
     asks_for_code,
     asks_for_the_like,
-    asks_what_was_done,
 )
 from brainmail.recall.answers.stretches import CutText
 from brainmail.recall.graph import Neighbour
@@ -23,7 +22,6 @@ from brainmail.recall.graph import Neighbour
 Related = Callable[[Item, int], Sequence[Neighbour]]
 
 _PRIVATE = 'That item is private. "brainmail ask" answers from it on your own machine.'
-_ONLY_THE_GIST = f"{NOT_FOUND} In brief:"
 _WHICH = "Which one? Ask again with its number."
 _MORE = re.compile(r"\b(?:more|else|go on|continue|elaborate|expand)\b(?! simpl)", re.IGNORECASE)
 _MORE_WORDS = 130
@@ -53,8 +51,7 @@ class Discussion:
         if asks_for_a_fact(question):
             return self._facts.within(question, known, subject)
         sources = [in_brief(self._library, item) for item in known[:PAGE]]
-        caveat = [Paragraph(_ONLY_THE_GIST)] * asks_what_was_done(question)
-        quoted = caveat + gists(question, sources)
+        quoted = gists(question, sources)
         if len(known) == 1 and _MORE.search(question):
             quoted = self._more_of(known[0], history) or quoted
         titles = " ".join(item.title for item in known)[:SUBJECT_CHARACTERS]

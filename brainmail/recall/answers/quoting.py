@@ -7,12 +7,14 @@ from itertools import groupby
 from brainmail.library.item import Item
 from brainmail.recall.answers.answer import AnswerText, Citation
 from brainmail.recall.answers.evidence import NOTHING_FITS, Evidence, Paragraph
+from brainmail.recall.answers.references import asks_beyond_the_gist
 from brainmail.recall.answers.stretches import Stretch
 from brainmail.text.sentences import is_finished
 from brainmail.text.wording import clipped
 
 NEAREST = "Nearest to it, though I found no answer there:"
 NOT_FOUND = "I could not find a clear answer."
+_ONLY_THE_GIST = f"{NOT_FOUND} In brief:"
 _ONLY_QUOTES = "It takes a model to explain, compare or judge. I can only quote:"
 _NEEDS_A_MODEL = re.compile(
     r"\b(?:simpl\w+|differ\w*|compar\w+|contrast|common|(?:dis)?agree|matter|worth|think|eli5"
@@ -70,8 +72,10 @@ def quotation(stretch: Stretch) -> str:
 
 def gists(question: str, sources: Sequence[Citation]) -> list[Paragraph]:
     """Return each item in brief, having said so if the question wants more than quotes give."""
-    caveat = [Paragraph(_ONLY_QUOTES)] if sources and _NEEDS_A_MODEL.search(question) else []
-    return [*caveat, *(gist(source, titled=True) for source in sources)]
+    caveat = _ONLY_THE_GIST * asks_beyond_the_gist(question)
+    caveat = _ONLY_QUOTES if _NEEDS_A_MODEL.search(question) else caveat
+    briefs = [gist(source, titled=True) for source in sources]
+    return [Paragraph(caveat), *briefs] if caveat and briefs else briefs
 
 
 def gist(source: Citation, size: int = _GIST_CHARACTERS, *, titled: bool = False) -> Paragraph:

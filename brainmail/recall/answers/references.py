@@ -43,7 +43,8 @@ _EMPTY_IT = re.compile(r"\bit\b.* (?:to|that|if|whether) \w", re.IGNORECASE)
 _NEW_SUBJECT = re.compile(
     r"(?:ok(?:ay)?\W+)?(?:(?:an? |on an? )?(?:different|new|another|separate|unrelated)"
     r" (?:topic|subject|question|note)|unrelated|never ?mind"
-    r"|(?:chang|switch)\w+ (?:of |the )?(?:topic|subject)s?) ?[:,.–—-]+ (?=\w)",
+    r"|(?:chang|switch)\w+ (?:of |the )?(?:topic|subject)s?"
+    r"|(?:switching|moving(?: on)?|on) to(?: [\w+#]+){1,3}(?= ?:)) ?[:,.–—-]+ (?=\w)",
     re.IGNORECASE,
 )
 _CARRIES_ON = re.compile(r"(?:ok(?:ay)?\W+)?(?:and|but|so|what about|how about)\b", re.IGNORECASE)
@@ -157,11 +158,13 @@ def has_loose_pronoun(question: str) -> bool:
     """Whether a pronoun has nothing in the question to stand for.
 
     In "What is Bitcoin and how does it work?" it has: an earlier clause names something.
+    So it has in "Why did Okafor sell her pump?".
     """
     if not (pronoun := _PRONOUN.search(question)):
         return False
-    *earlier, _ = _NEW_CLAUSE.split(question[: pronoun.start()])
-    return not any(map(focus_of, earlier))
+    *earlier, own = _NEW_CLAUSE.split(question[: pronoun.start()])
+    is_named = pronoun[0] in ("his", "her", "its", "their") and _NAME.search(own)
+    return not (is_named or any(map(focus_of, earlier)))
 
 
 def may_point_nowhere(question: str) -> bool:
@@ -196,9 +199,10 @@ def carries_on(question: str) -> bool:
     return bool(_CARRIES_ON.match(question))
 
 
-def asks_what_was_done(question: str) -> bool:
-    """Tell "what did they do about it?" from "what is it about?", which a summary answers."""
-    return bool(_WHAT_WAS_DONE.match(question)) and not is_handled(question)
+def asks_beyond_the_gist(question: str) -> bool:
+    """Tell "why?" and "what did they do about it?" from "what is it about?"."""
+    is_pointed = _WHAT_WAS_DONE.match(question) or _ASKS_A_FACT.search(question)
+    return bool(is_pointed) and not is_handled(re.sub(rf"\b{_THING}\b", "", question))
 
 
 def is_handled(question: str) -> bool:
