@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 _CLEARS = ("none", "never", "off", "clear")
 _NEXT_SPAN = re.compile(r"(?:(?:until|till|to|for) )?next (?:week|month|year)", re.I)
 _BY_A_SPAN = re.compile(r"by (\w+(?: \w+){0,2} (?:day|week|fortnight|month|year)s?)", re.I)
+_ONLY_A_TIME = re.compile(
+    r"(?:(?:until|till|to|for) )?(at \d\d?|(?:at )?(?:noon|\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d))",
+    re.I,
+)
 _LONGEST = 100  # characters
 _EXAMPLES = '3d, 1w, 2m, friday, "tomorrow 9am" or YYYY-MM-DD'
 
@@ -30,20 +34,27 @@ def remind(library: "Library", item: Item, when: str) -> Result:
         return _clear(library, item)
     now = clock.now().astimezone(library.zone())
     _check_one_reading(when, now)
-    return _set(library, item, _read(when, now))
+    return _set(library, item, _read(_with_its_day(when, item, now), now))
 
 
 def snooze(library: "Library", item: Item, when: str) -> Result:
     """Bring the item back later. That moves its reminder. A time, or "tonight", gives it one."""
     now = clock.now().astimezone(library.zone())
     _check_one_reading(when, now)
-    until = _end_of_snooze(when, item, now)
+    until = _end_of_snooze(_with_its_day(when, item, now), item, now)
     is_sooner = item.remind_on and now.date() <= until.day < item.remind_on
     is_under_way = until.day == now.date() and not re.search(r"\d", when)  # "this weekend"
     if until.at or is_sooner or is_under_way:
         timed = Reminder(until.day, until.at or item.remind_at)
         return _set(library, item, until if _has_passed(timed, now) else timed)
     return put_off(library, item, until.day, now.date())
+
+
+def _with_its_day(when: str, item: Item, now: datetime) -> str:
+    """A time alone moves a reminder within its day, if that is still to come."""
+    found = _ONLY_A_TIME.fullmatch(when.strip())
+    is_ahead = item.remind_on and item.remind_on > now.date() and not item.done
+    return f"{item.remind_on} {found[1]}" if found and is_ahead else when
 
 
 def _end_of_snooze(when: str, item: Item, now: datetime) -> Reminder:

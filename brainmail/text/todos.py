@@ -348,7 +348,8 @@ def _is_appointment(words: list[str], when: When) -> bool:
     """Tell "Dentist on Friday" and "Bins out tomorrow" from "Lovely sunset today"."""
     is_exact = when.at is not None and len(when.spans) > 1  # a day, and a time besides
     is_planned = is_exact and _can_only_be_ahead(when)  # so it remarks on nothing that is over
-    if len(words) > _LONGEST_FRAGMENT or ({*words} & _class("remarks") and not is_planned):
+    remarks = _class("remarks") - {"notes"} if is_exact else _class("remarks")
+    if len(words) > _LONGEST_FRAGMENT or ({*words} & remarks and not is_planned):
         return False
     if words[0] in _class("function_words") - {"a", "an"} or words[0] in _class("musing"):
         return False

@@ -218,12 +218,13 @@ def _is_clock(found: re.Match[str], has_day: bool) -> bool:
     hour = _hour(found)
     if found["half"] or found["oclock"]:
         return 1 <= hour <= 12
+    follows_day = _AFTER_DAY.search(found.string, 0, found.start())
     is_bare_hour = not found["minute"] and not found["noon"]
     if is_bare_hour:
         is_range = has_day and found["at"] == "between" and found["until"]
-        return bool(found["at"] in ("at", "@") or is_range) and hour < 24
+        is_deadline = found["at"] in ("by", "before") and follows_day
+        return bool(found["at"] in ("at", "@") or is_range or is_deadline) and hour < 24
     # "Saturday 7.30" is a time, but "on Saturday pay 7.30" and "Saturday 7.99" are prices.
-    follows_day = _AFTER_DAY.search(found.string, 0, found.start())
     is_time = found["mark"] != "." or (follows_day and int(found["minute"]) % 5 == 0)
     return hour < 24 and bool(found["at"] or (has_day and is_time))
 

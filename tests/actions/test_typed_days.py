@@ -44,3 +44,12 @@ def test_one_with_one_reading_is_taken(brain, item, action, when, day, at):
     item = brain.library.get(item.id)
     assert str(item.snoozed_until or item.remind_on) == day
     assert (item.remind_at and str(item.remind_at)) == at
+
+
+@pytest.mark.parametrize("action", [snooze, remind])
+@pytest.mark.parametrize("when", ["to 1pm", "at 1", "13:00"])
+def test_a_time_alone_keeps_a_reminders_day(brain, item, action, when):
+    remind(brain.library, item, "20 March at 3:15pm")
+    action(brain.library, brain.library.get(item.id), when)
+    item = brain.library.get(item.id)
+    assert f"{item.remind_on} {item.remind_at}" == "2026-03-20 13:00:00"

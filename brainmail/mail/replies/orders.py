@@ -39,7 +39,7 @@ from brainmail.mail.replies.references import (
     numbers_alone,
     stem_set,
 )
-from brainmail.mail.replies.reports import NOT_YET, reported_done, to_dos_in
+from brainmail.mail.replies.reports import NOT_YET, reported_done, to_dos_in, will_try_again
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 _MAY_BE_TALK = {PRAISE, LEAVE, DISMISS, NOT_NOW, "read", "move", "deleted", "more", "full"}
@@ -281,10 +281,11 @@ class ClauseReader:
         return [Command("done", numbers)]
 
     def _held_up(self, clause: Clause) -> list[Command]:
-        """Read "blocked until Friday": it is the day of a snooze that had none, or of a to-do."""
+        """Read "blocked until Friday" or "I'll ring on Friday", of a to-do or a dayless snooze."""
         references, listing = self.references, self.references.listing
-        is_until = len(clause.days) == 1 and re.match("until|till", clause.days[0])
-        if not is_until or clause.is_explicit or clause.has("past"):
+        if len(clause.days) != 1 or clause.is_explicit or clause.has("past"):
+            return []
+        if not (re.match("until|till", clause.days[0]) or will_try_again(clause)):
             return []
         named = to_dos_in(clause, listing)
         numbers = named or references.latest

@@ -51,6 +51,12 @@ def has_deed_of(clause: Clause, name: str) -> bool:
     return any(_is_past_of(word, verb) for word in clause.unknown)
 
 
+def will_try_again(clause: Clause) -> bool:
+    """Whether it only says that the user will get in touch: "I'll ring them", "I'll ask him"."""
+    is_contact = clause.telling and {*clause.telling} <= {*_deeds_of("contacting")}
+    return bool(is_contact and re.match(r"i(?:'ll| will) ", clause.text))
+
+
 def _task(name: str) -> tuple[str, str]:
     """Return a to-do's verb or, if it has none that is known, "", and its other words."""
     name = WHEN.sub("", name.lower().replace("’", "'"))
