@@ -22,14 +22,8 @@ _JUST_PASSED = timedelta(days=45)  # "5 March", written on 11 March, is not next
 _WAKING_HOURS = range(7, 23)
 _NIGHT_ENDS = 4  # "tonight at 1" is after midnight, and "tonight at 5" before it
 _PARTS_OF_DAY = {"morning": 9, "lunchtime": 12, "lunch": 12, "noon": 12, "midday": 12}
-_PARTS_OF_DAY |= {
-    "afternoon": 14,
-    "evening": 18,
-    "night": 19,
-    "tonight": 19,
-    "first thing": 8,
-    "arvo": 14,
-}
+_PARTS_OF_DAY |= {"afternoon": 14, "arvo": 14, "evening": 18, "night": 19, "tonight": 19}
+_PARTS_OF_DAY |= {"first thing": 8}
 _ZONES = {"utc": "UTC", "gmt": "UTC", "ce": "Europe/Paris", "e": "America/New_York"}
 _ZONES |= {"c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 CARDINALS = str.split("one two three four five six seven eight nine ten eleven twelve")
@@ -192,9 +186,7 @@ def _days(text: str, now: datetime) -> Iterator[When]:
         for found in list(pattern.finditer(text)):
             describes = not found["lead"] and _DESCRIBES.search(text[: found.start()])
             parts = {name: value for name, value in found.groupdict().items() if value}
-            if found.groupdict().get("bare") is not None and _MEASURES.search(
-                text[: found.start()]
-            ):
+            if "bare" in pattern.groupindex and _MEASURES.search(text[: found.start()]):
                 continue
             text = without(text, [found.span()], fill="|")
             # "For Monday's review" sets a day, but "in Monday's review" does not.

@@ -284,6 +284,7 @@ CHORES = Listing(
         ("Still waiting on IT for the cert, try again Thursday", "snooze 1 thursday; aside"),
         ("The vet was closed, I'll ring them tomorrow", "snooze 3 tomorrow; aside"),
         ("Can you remind me about the vet at 1pm that day instead?", "snooze 3 at 1pm"),
+        ("the cert is valid until Friday", "aside"),
         ("Cert: done. Rent: Friday.", "done 1; snooze 2 friday"),
         ("Rent's paid. Other two can wait until Monday", "done 2; snooze 1,3 until monday"),
         ("Rent's paid. Kim is away until Monday", "done 2; note"),

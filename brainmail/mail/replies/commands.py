@@ -83,7 +83,8 @@ _HEADED_NUMBERS = re.compile(
 # Not the bin, which may be the verb of the words after it.
 _EMOJI = "(?!🗑)[\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]"
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?？])(?<!\b(?:[Nn]o|Mr|Ms|Dr|vs)\.)(?<!Mrs\.)(?<!\b\w\.\w\.)(?<!^\d\.)(?<!^\d\d\.)(?<!\.\.)\s+"
+    r"(?<=[.!?？])(?<!\b(?:[Nn]o|Mr|Ms|Dr|vs)\.)(?<!Mrs\.)"
+    r"(?<!\b\w\.\w\.)(?<!^\d\.)(?<!^\d\d\.)(?<!\.\.)\s+"
     r'|(?<=[.!?]["”])\s+(?=[A-Z])'
     rf"|(?<={_EMOJI})(?<!^.)(?<!^.\ufe0f)(?<!🗑\ufe0f)(?<!\bI .)(?<!\bI .\ufe0f)\s+(?=[A-Z])"
     r"(?!(?:If|Unless|When|Once|Only|Or|But|Except)\b)"

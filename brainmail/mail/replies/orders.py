@@ -291,6 +291,8 @@ class ClauseReader:
         numbers = named or references.latest
         is_open = not any(n in each.numbers for each in self.commands for n in numbers)
         is_to_do = len(numbers) == 1 and numbers[0] in listing.todos
+        # "The offer holds until Friday" is no reason to wait that long.
+        is_to_do &= clause.has("setback") or clause.has("negation") or clause.has("future")
         if self.commands[-1:] == [Command("snooze", numbers)]:
             self.commands.pop()
         elif not (is_open and is_to_do and (named or not clause.subject)):

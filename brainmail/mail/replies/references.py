@@ -269,9 +269,8 @@ class References:
             if found[1] and not (self._named or self._numbered - but):
                 return ()
             but |= self._named | self._numbered if found[1] else set()
-            but |= (
-                {*self.listing.todos} if re.search("articles|posts|links|read", phrase) else set()
-            )
+            if re.search("articles|posts|links|read", phrase):
+                but.update(self.listing.todos)
             rest = tuple(number for number in self.listing.order if number not in but)
             return () if len(rest) > 1 and re.fullmatch(_THE_OTHER, phrase) else rest
         if not re.fullmatch(_LIST, phrase):
