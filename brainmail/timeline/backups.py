@@ -19,7 +19,8 @@ from brainmail.timeline.database import Database, Row, open_for_reading
 from brainmail.timeline.migrations import APPLICATION_ID, format_version, migrate
 from brainmail.timeline.state import Fault, Faults, LocalState
 
-_CHECKSUM = "backup_checksum"
+_CHECKSUM = "backup_checksum"  # of the rows
+_SCHEMA_CHECKSUM = "backup_schema_checksum"  # a backup in format 1 has none
 # Virtual tables have no pages: their rows are in ordinary ones.
 _TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 ORDER BY name"
 
@@ -44,6 +45,7 @@ def back_up(home: Path, target: Path) -> int:
                 f"{target} exists, and is not an earlier backup of this library. "
                 "Choose another name, or delete it first."
             )
+        LocalState(copy).set(_SCHEMA_CHECKSUM, _schema_checksum(copy))
         LocalState(copy).set(_CHECKSUM, _checksum(copy))
         return _notes(copy)
 
@@ -60,7 +62,8 @@ def restore(home: Path, source: Path) -> int:
         with closing(Database(source, read_only=True)) as backup:
             backup.copy_to(library)
         migrate(library)
-        LocalState(library).delete(_CHECKSUM)
+        for key in (_CHECKSUM, _SCHEMA_CHECKSUM):
+            LocalState(library).delete(key)
         return _notes(library)
 
 
@@ -140,10 +143,17 @@ def _problem(backup: Database) -> str | None:
     if problem := damage(backup):
         return problem
     # A home's own database can be restored too. It has a WAL, and no checksum that still holds.
-    stored = backup.value("SELECT value FROM state WHERE key = ?", _CHECKSUM)
-    if stored and not _has_wal(backup) and stored != f'"{_checksum(backup)}"':
-        return "it has changed since it was written"
+    for key, checksum in ((_SCHEMA_CHECKSUM, _schema_checksum), (_CHECKSUM, _checksum)):
+        stored = backup.value("SELECT value FROM state WHERE key = ?", key)
+        if stored and not _has_wal(backup) and stored != f'"{checksum(backup)}"':
+            return "it has changed since it was written"
     return None
+
+
+def _schema_checksum(db: Database) -> str:
+    """A changed letter in a column's name or a trigger leaves every row as it was."""
+    rows = db.rows("SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY name")
+    return hashlib.sha256(ascii(rows).encode()).hexdigest()
 
 
 def _checksum(db: Database) -> str:

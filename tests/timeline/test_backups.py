@@ -93,6 +93,7 @@ def test_a_home_that_is_in_use_is_not_restored_into(backup, fresh):
         lambda data: data.replace(b"turmeric", b"turmeriq"),
         lambda data: data.replace(b"turmeric", b"turmeri\xff"),
         lambda data: data.replace(b"CREATE TABLE blobs", b"CREATE T\xffBLE blobs"),
+        lambda data: data.replace(b"PRIMARY KEY, record TEXT", b"PRIMARY KEY, recorf TEXT"),
         lambda data: b'{"id": "an export"}\n' * 100,
         lambda data: b"",
     ],
