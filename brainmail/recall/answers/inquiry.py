@@ -141,11 +141,12 @@ _OWN = re.compile(
     rf"\b(?:I|we)(?:['’]ve| have| had)?(?: (?:been|just|last|first|ever|not|already|recently|most"
     rf"|mostly))* (?:{_SAVING}|star(?:red)?|snoozed?|finish(?:ed)?|mark(?:ed)?|highlight(?:ed)?"
     r"|learn(?:ed|t))\b|\b(?:do I (?:still )?(?:have|know|need)|have I got|my|saved"
-    rf"|did I (?:{_WRITING})|(?:thought|idea|note)s? (?:that )?I (?:had|wrote|made))\b",
+    rf"|did I (?:{_WRITING})|(?:thought|idea|note)s? (?:that )?I (?:had|wrote))\b",
     re.IGNORECASE,
 )
 _FRAME = re.compile(
-    rf"\b(?:{_SAVING}|have|had|made|got|get|give|tell|find|see|want|like|need|remind|please|thanks|ok(?:ay)?"
+    rf"\b(?:{_SAVING}|have|had|got|get|give|tell|find|see|want|like|need|remind|please|thanks"
+    r"|ok(?:ay)?"
     r"|hey|hi|total|altogether|far|still|yet|left|ever|already|just|currently|now|right|exactly"
     r"|mostly|main|top|often|ones?|new|whole|full|every|instead|time|times|come|came|whats|many"
     r"|published|written|talk|waiting|brainmail|myself|kind of|kinds of|been)\b",
