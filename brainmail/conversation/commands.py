@@ -133,7 +133,7 @@ class CommandRunner:
         ids = {n: id for n, id in self._thread.numbers.items() if n in numbers}
         # The commands came first, so this leaves out whatever the reply has deleted.
         items = {n: item for n, id in ids.items() if (item := self._library.get(id))}
-        if ids and not (items or self._response.answers_secret or secrets_in(words)):
+        if ids and not items and self._response.may_repeat(words):
             self._response.say(f"Taken as the reason, and not kept: “{clipped(words, 80)}”")
             return
         if not items:

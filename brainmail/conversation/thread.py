@@ -183,10 +183,14 @@ class AnswerMail:
         for item in about:
             self._draw_on(item)
 
+    def may_repeat(self, typed: str) -> bool:
+        """Whether the user's words can be mailed back with no secret in them."""
+        return not (self.answers_secret or secrets_in(typed))
+
     def say_unclear(self, typed: str, question: str = "") -> None:
         """Name what was not understood, without mailing a secret back."""
         named = "the part that seems to hold a secret"
-        if not (self.answers_secret or secrets_in(typed)):
+        if self.may_repeat(typed):
             named = f"“{clipped(' '.join(typed.split()).rstrip('.'), 80)}”"
             self.asked += [typed] if question.startswith(WHICH) else []
         self.say(f"Nothing was done about {named}. {question}".strip())

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import HttpUrl
@@ -18,10 +18,6 @@ from brainmail import config
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.models.context import estimate_tokens
 from brainmail.trust import system_trust
-
-if TYPE_CHECKING:
-    pass
-
 
 Schema = Mapping[str, Any]
 

@@ -508,6 +508,8 @@ class _Reading:
     def _singled_out(self) -> ItemNumbers:
         """Return the to-dos that "all" does not take in, as in "All done. The dentist was shut"."""
         orders = self._orders
+        if not orders.references.swept:
+            return ()
         told = (*self._prose, *orders.passed_over, *orders.reasons)
         named = {n for words in told for n in items_in(self._plain(words), self._listing)}
         ordered = [n for command in orders.commands for n in command.numbers]
