@@ -33,8 +33,8 @@ class ContentType:
     """One row. It names functions as "module:function", so that each is imported when needed."""
 
     name: str  # in the plural, for messages
-    labels: tuple[str, ...]  # media types, the usual one first
-    endings: tuple[str, ...]
+    labels: tuple[str, ...]  # every media type in use, the usual one first
+    endings: tuple[str, ...]  # these decide only for a file labelled as plain text, or not at all
     magic: bytes = b""  # a pattern that the first bytes match
     reader: str = ""  # takes a Resource, and returns a Page or raises ReadError
     reads_links: bool = False  # if not, a link to one is refused

@@ -44,7 +44,11 @@ class Source(Protocol):
 
 
 class PolledSource(Source, Protocol):
-    """A source that `poll` and `run` read. It is made from (config, its section, workers)."""
+    """A source that `poll` and `run` read. It is made from (config, its section, workers).
+
+    Give each batch a cursor in its `state`, or every poll counts its notes again. For a line of
+    text, a note with a lasting id is `replace(parse_text(line, now), id=stable_id(name, line))`.
+    """
 
     place: str  # tells it from others of its name, in the name of a fault
 
