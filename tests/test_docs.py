@@ -18,7 +18,7 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 def missing_from(page, names):
     text = (ROOT / "docs" / page).read_text()
-    return [name for name in names if not re.search(rf"`\[?{name}\b", text)]
+    return [name for name in names if not re.search(rf"`\[*{name}\b", text)]
 
 
 def anchors_of(page):

@@ -114,7 +114,7 @@ class DailyEditor:
         """Return the older items that have a strong tie to this one, the closest first."""
         if item.summary and item.id not in self._older_by_id:
             before = item.saves[-1].saved_at - timedelta(days=1)
-            tied = (near.item for near in self._recall.related(item) if near.strong)
+            tied = self._recall.strongly_tied(item)
             self._older_by_id[item.id] = [i for i in tied if i.saved_at < before and not i.private]
         return self._older_by_id.get(item.id, [])
 

@@ -33,8 +33,42 @@ class Neighbour:
     similarity: float
 
 
+@dataclass(frozen=True)
+class _Tie:
+    numbers: tuple[int, int]  # of the item, and of its neighbour
+    similarity: float
+    link: str  # says which links to which, if either does
+
+    @property
+    def is_strong(self) -> bool:
+        return bool(self.link) or self.similarity >= _STRONG
+
+
 def neighbours(index: Index, meaning: Meaning, item: Item, limit: int) -> list[Neighbour]:
     """Return the items that are near this one, the most similar first."""
+    return [
+        Neighbour(
+            other,
+            why=tie.link or _in_common(index, *tie.numbers) or "close in meaning",
+            strong=tie.is_strong,
+            similarity=min(tie.similarity, 1),
+        )
+        for other, tie in _with_items(index, _ties(index, meaning, item, limit))
+    ]
+
+
+def strongly_tied(index: Index, meaning: Meaning, item: Item, limit: int) -> list[Item]:
+    """Return those of the neighbours that are `strong`, without the cost of saying why."""
+    strong = [tie for tie in _ties(index, meaning, item, limit) if tie.is_strong]
+    return [other for other, _ in _with_items(index, strong)]
+
+
+def _with_items(index: Index, ties: list[_Tie]) -> list[tuple[Item, _Tie]]:
+    by_number = {tie.numbers[1]: tie for tie in ties}
+    return [(other, by_number[number]) for number, other in index.items(by_number).items()]
+
+
+def _ties(index: Index, meaning: Meaning, item: Item, limit: int) -> list[_Tie]:
     number = index.numbers([item.id]).get(item.id)
     if number is None or index.library.hides(item):
         return []
@@ -46,15 +80,8 @@ def neighbours(index: Index, meaning: Meaning, item: Item, limit: int) -> list[N
     links = _links(index, number, size)
     similarity[list(links)] += _LINK
     similarity[[number, *index.hidden(size)]] = 0
-    return [
-        Neighbour(
-            other,
-            why=links.get(n) or _in_common(index, number, n) or "close in meaning",
-            strong=n in links or bool(similarity[n] >= _STRONG),
-            similarity=min(float(similarity[n]), 1),
-        )
-        for n, other in index.items(best(similarity * (similarity >= _NEAR), limit)).items()
-    ]
+    nearest = best(similarity * (similarity >= _NEAR), limit)
+    return [_Tie((number, n), float(similarity[n]), links.get(n, "")) for n in nearest]
 
 
 def _links(index: Index, number: int, size: int) -> dict[int, str]:

@@ -14,7 +14,7 @@ from brainmail.models.embeddings import embedder_for
 from brainmail.progress import Progress, silent
 from brainmail.recall.answers.answer import Answer, OnText, load_answer, store_answer
 from brainmail.recall.answers.reranking import Reranking
-from brainmail.recall.graph import Neighbour, neighbours
+from brainmail.recall.graph import Neighbour, neighbours, strongly_tied
 from brainmail.recall.graphml import write_graphml
 from brainmail.recall.search.index import Index
 from brainmail.recall.search.meaning import Meaning
@@ -102,6 +102,11 @@ class Recall:
         """Return the item's neighbours, the closest first. No model is loaded."""
         self._index.catch_up()
         return neighbours(self._index, self._meaning, item, limit)
+
+    def strongly_tied(self, item: Item, limit: int = 10) -> list[Item]:
+        """Return those of the related items that have a strong tie to it, the closest first."""
+        self._index.catch_up()
+        return strongly_tied(self._index, self._meaning, item, limit)
 
     def ask(
         self,

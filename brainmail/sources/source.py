@@ -46,8 +46,8 @@ class Source(Protocol):
 class PolledSource(Source, Protocol):
     """A source that `poll` and `run` read. It is made from (config, its section, workers).
 
-    Give each batch a cursor in its `state`, or every poll counts its notes again. For a line of
-    text, a note with a lasting id is `replace(parse_text(line, now), id=stable_id(name, line))`.
+    Put a cursor in each batch's `state` and read it with `state.get`, or every poll counts its
+    notes again. `mail.parsing.parse_text` makes a note of text, and `hashing.stable_id` its id.
     """
 
     place: str  # tells it from others of its name, in the name of a fault

@@ -3,6 +3,7 @@ from pkgutil import resolve_name
 
 import pytest
 
+from brainmail.actions.collect import import_files
 from brainmail.media import types
 from brainmail.media.types import ContentType, is_cut_short, item_kind, media_type_of, type_to_read
 from brainmail.media.values import Page, ReadError, Resource
@@ -72,6 +73,22 @@ def test_a_dropped_file_of_an_added_type_is_read(subtitles, brain, tmp_path):
     (tmp_path / "shared/inbox/film.CUES").write_bytes(SRT)
     sync(brain, tmp_path / "shared")
     assert_read(brain, "file")
+
+
+def test_an_imported_file_of_an_added_type_is_read(subtitles, brain, tmp_path):
+    (tmp_path / "film.cues").write_bytes(SRT)
+    import_files(brain, [tmp_path / "film.cues"])
+    assert_read(brain, "file")
+
+
+def test_a_folder_of_papers_is_imported_once(brain, tmp_path):
+    (tmp_path / "papers/clay").mkdir(parents=True)
+    (tmp_path / "papers/clay/kiln.pdf").write_bytes(PDF)
+    for _ in range(2):
+        import_files(brain, [tmp_path / "papers"])
+    brain.process()
+    assert [(item.kind, item.state) for item in brain.items()] == [("file", "ready")]
+    assert len(brain.recall.search("kiln fired slowly")) == 1
 
 
 def test_a_refusal_lists_what_is_read(subtitles):

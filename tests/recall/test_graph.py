@@ -5,10 +5,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from brainmail.actions.personal import star
 from brainmail.analysis.names import entities
 from tests.support.articles import page
 from tests.support.articles import shelve as shelve_article
 from tests.support.shelf import CAR, DIRECTOR, FILM, shelve, shelve_all, titles, with_embeddings
+from tests.support.tables import statements_from_now
 
 NAMESPACE = {"": "http://graphml.graphdrawing.org/xmlns"}
 
@@ -49,6 +51,17 @@ def test_neighbours_come_in_order_of_similarity_and_a_shared_topic_makes_none(ho
         assert titles(near) == ["Another swarm", "Hive and queen"]
         assert near[0].strong and "swarm" in near[0].why
         assert brain.recall.related(items[-1]) == []
+
+
+def test_a_star_reads_no_profile_again_and_a_new_save_is_related_at_once(brain):
+    swarm = shelve_article(brain, "A swarm", text=BEES)
+    assert brain.recall.related(swarm) == []
+    star(brain.library, swarm, True)
+    statements = statements_from_now(brain.timeline)
+    brain.recall.related(swarm)
+    assert statements and not any("uses FROM search_profiles" in sql for sql in statements)
+    other = shelve_article(brain, "Another swarm", text=f"{BEES} This one swarmed again.")
+    assert brain.recall.strongly_tied(swarm) == [brain.library.get(other.id)]
 
 
 def test_a_reason_names_no_formulas_commands(brain):

@@ -32,6 +32,7 @@ CREATE TABLE search_hashes (
 """
 _TEXT_SCHEMA = _HASHES + word_index.SCHEMA + spelling.SCHEMA + profiles.SCHEMA + names.SCHEMA
 _REVISION = "search_text:revision"
+_PROFILED = "search_text:profiled"  # the revision at which a profile last changed
 _BATCH = 200
 
 
@@ -57,21 +58,24 @@ class Index:
 
     def catch_up(self, progress: Progress = silent) -> None:
         done = 0
-        while self.library.changes_since(indexed := self._state.get(_REVISION, 0), 1)[0]:
+        while self.library.changes_since(self._state.get(_REVISION, 0), 1)[0]:
             with self._db.transaction():
                 changed, revision = self.library.changes_since(
                     self._state.get(_REVISION, 0), _BATCH
                 )
                 items = {item.id: item for item in self.library.whole.get_many(changed)}
+                writes = self.profiles.writes
                 for item_id in changed:
                     if item_id in items:
                         self._put(items[item_id])
                     else:
                         self._remove(item_id)
                 self._state.set(_REVISION, revision)
+                if self.profiles.writes != writes:
+                    self._state.set(_PROFILED, revision)
             done += len(changed)
             progress("Indexing", done, None)
-        self.profiles.revision = indexed
+        self.profiles.revision = self._state.get(_PROFILED, 0)
         self.words.hidden = self.private_numbers() if self.library.is_public else frozenset()
 
     def private_numbers(self) -> frozenset[int]:

@@ -49,7 +49,9 @@ class _Table:
 class Profiles:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self.revision = 0  # of the library, as far as it is indexed
+        self.writes = 0  # by this process
+        # All profiles are read again when this changes, which a tag or a star must not cause.
+        self.revision = 0
         self._table = lru_cache(1)(self._load)
 
     def put(self, number: int, document: Document, names: Iterable[str]) -> None:
@@ -69,9 +71,11 @@ class Profiles:
         kept = [(key, min(count, 2**16 - 1)) for key, count in uses.most_common(_MOST_WORDS)]
         row = (number, "\n".join(words[key] for key, _ in kept), np.array(kept, _USE).tobytes())
         self._db.execute("INSERT OR REPLACE INTO search_profiles VALUES (?, ?, ?)", *row)
+        self.writes += 1
 
     def remove(self, number: int) -> None:
         self._db.execute("DELETE FROM search_profiles WHERE number = ?", number)
+        self.writes += 1
 
     def likeness(self, number: int, size: int) -> Scores:
         """Return how like this item each is, from 0 to 1."""

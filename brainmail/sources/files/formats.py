@@ -8,7 +8,7 @@ from functools import partial
 import webencodings
 
 from brainmail.mail.headers import Headers, without_lead_in
-from brainmail.media.types import is_media, media_type_of
+from brainmail.media.types import item_kind, media_type_of
 from brainmail.sources.files import mbox, messages
 from brainmail.sources.files.bookmarks import read_bookmarks
 from brainmail.sources.files.companions import is_companion
@@ -51,15 +51,15 @@ class PageFormat:
     """One web page, as a browser saved it."""
 
 
-class MediaFormat:
-    """A picture, a recording or a video."""
+class ItemFormat:
+    """A file that is an item by itself, such as a PDF, a picture or a recording."""
 
 
 class PasswordFormat:
     """Passwords or payment cards, which are never read."""
 
 
-ImportFormat = MailFormat | LinkFormat | PageFormat | MediaFormat | PasswordFormat
+ImportFormat = MailFormat | LinkFormat | PageFormat | ItemFormat | PasswordFormat
 
 
 def recognise(file: SourceFile, head: bytes) -> ImportFormat | None:
@@ -67,9 +67,9 @@ def recognise(file: SourceFile, head: bytes) -> ImportFormat | None:
         return None
     if mail := _mail_format(head):
         return mail
-    if head and is_media(media_type_of(file.parts[-1], head)):
+    if head and item_kind(media_type_of(file.parts[-1], head)):
         is_hidden = any(part.startswith((".", "__MACOSX")) for part in file.parts[1:])
-        return None if is_hidden else MediaFormat()
+        return None if is_hidden else ItemFormat()
     text, _ = webencodings.decode(head[:_TEXT_SAMPLE_BYTES], "utf-8")
     if is_bookmarks(text):
         return LinkFormat(read_bookmarks)

@@ -21,9 +21,9 @@ from brainmail.sources.files.companions import is_companion, with_companions
 from brainmail.sources.files.dates import DateOrder, read_dates
 from brainmail.sources.files.formats import (
     ImportFormat,
+    ItemFormat,
     LinkFormat,
     MailFormat,
-    MediaFormat,
     PageFormat,
     PasswordFormat,
     is_users_own,
@@ -41,14 +41,14 @@ from brainmail.timeline.state import LocalState
 
 ACCEPTED = (
     "brainmail imports mbox, Maildir, .eml and .emlx mail, bookmark HTML, CSV and JSON with URLs,"
-    " lists of links, saved pages, pictures, recordings, videos, folders and zips of these, and its"
-    " own JSON Lines, unzipped."
+    " lists of links, saved pages, PDFs, pictures, recordings, videos, folders and zips of these,"
+    " and its own JSON Lines, unzipped."
 )
 MAX_LINK_FILE_MB = 50
 MAX_JSON_MB = 500  # it may hold every article, and cannot be split in an editor
 UNKNOWN_FILE = "file of another kind"
 COMPANION_FILE = "article or highlights that an export keeps beside a link, and no note itself"
-HUGE_FILE = f"picture or recording over {MAX_MEDIA_MB} MB"
+HUGE_FILE = f"file over {MAX_MEDIA_MB} MB"
 PASSWORD_FILE = "file of passwords or payment cards"
 
 
@@ -112,8 +112,8 @@ class Files:
                     yield from self._link_batches(opened, progress)
             elif kind is PageFormat:
                 yield from (Batch([self._page_in(opened)]) for opened in group)
-            elif kind is MediaFormat:
-                yield from (Batch([self._media_in(opened)]) for opened in group)
+            elif kind is ItemFormat:
+                yield from (Batch([self._item_in(opened)]) for opened in group)
             else:
                 yield from mail_batches(chain.from_iterable(map(self._mail_in, group)), me)
 
@@ -124,7 +124,7 @@ class Files:
         note = with_pages_read(Note(stable_id("page", data), saved_at, "", attachments=(page,)))
         return note if note.links or is_users_own(file, data) else Skipped(UNKNOWN_FILE)
 
-    def _media_in(self, opened: _Opened) -> Note | Skipped:
+    def _item_in(self, opened: _Opened) -> Note | Skipped:
         """Date a photo by its camera, as a copy of the file is dated by when it was copied."""
         from brainmail.media.pictures import taken_at
 
@@ -175,7 +175,7 @@ class Files:
                 opened = _opened(file, self._reported(file, label, done, progress))
                 # An export's inner folders hold its logos, and the pictures of its pages.
                 is_inner = is_export and (len(file.parts) > 2 or not file.modified)
-                is_passed = is_inner and isinstance(opened.format, MediaFormat)
+                is_passed = is_inner and isinstance(opened.format, ItemFormat)
                 yield replace(opened, format=None) if is_passed else opened
                 done += file.size
                 progress(label, done, self._size)
@@ -229,12 +229,12 @@ class Files:
 
 
 def _surveyed(path: Path) -> tuple[int, bool]:
-    """Return the size of all under a path, and whether there is more to import than media."""
+    """Return the size of all under a path, and whether there is more than files that are items."""
     size, known, is_export = 0, False, False
     for file in files_under(path):
         size += file.size
         if not is_export and (format := _opened(file, file.chunks()).format):
-            known, is_export = True, not isinstance(format, MediaFormat)
+            known, is_export = True, not isinstance(format, ItemFormat)
     if size and not known:
         raise UsageError(f"Found nothing to import in {path}. {ACCEPTED}")
     return size, is_export

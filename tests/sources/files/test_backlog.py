@@ -96,7 +96,7 @@ def test_other_files_in_a_zip_are_counted(tmp_path):
     assert outline(found) == ["https://a.example/1", COMPANION_FILE, *[UNKNOWN_FILE] * 4]
 
 
-@pytest.mark.parametrize("content", [b"%PDF-1.4 https://a.example/", b"words", b"a,b\n1,2\n"])
+@pytest.mark.parametrize("content", [b"{\\rtf1 https://a.example/", b"words", b"a,b\n1,2\n"])
 def test_a_named_file_of_another_kind_is_refused(tmp_path, content):
     with pytest.raises(UsageError, match=r"nothing to import in .*x\.csv.*mbox, Maildir"):
         parsed_from(write(tmp_path / "x.csv", content))
