@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 _CLEARS = ("none", "never", "off", "clear")
 _NEXT_SPAN = re.compile(r"(?:(?:until|till|to|for) )?next (?:week|month|year)", re.I)
 _BY_A_SPAN = re.compile(r"by (\w+(?: \w+){0,2} (?:day|week|fortnight|month|year)s?)", re.I)
-_ONLY_A_TIME = re.compile(
-    r"(?:(?:until|till|to|for) )?(at \d\d?|(?:at )?(?:noon|\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d))",
-    re.I,
-)
 _LONGEST = 100  # characters
 _EXAMPLES = '3d, 1w, 2m, friday, "tomorrow 9am" or YYYY-MM-DD'
 
@@ -52,9 +48,11 @@ def snooze(library: "Library", item: Item, when: str) -> Result:
 
 def _with_its_day(when: str, item: Item, now: datetime) -> str:
     """A time alone moves a reminder within its day, if that is still to come."""
-    found = _ONLY_A_TIME.fullmatch(when.strip())
+    from brainmail.text.when import time_alone
+
+    found = time_alone(when[:_LONGEST])
     is_ahead = item.remind_on and item.remind_on > now.date() and not item.done
-    return f"{item.remind_on} {found[1]}" if found and is_ahead else when
+    return f"{item.remind_on} {found}" if found and is_ahead else when
 
 
 def _end_of_snooze(when: str, item: Item, now: datetime) -> Reminder:

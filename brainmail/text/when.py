@@ -141,13 +141,22 @@ def find_whens(text: str, now: datetime) -> list[When]:
 
 def read_when(words: str, now: datetime) -> When | None:
     """Return the day and time that the words are, all of them. "2w" and a bare "march" will do."""
-    words = re.sub(r"^(?:me |to |until |till |for )+", "", plain(words).strip(" ."))
-    words = _SHORT_SPAN.sub(lambda short: f"{short[1]} {_UNITS[short[2]]}", words)
+    words = _SHORT_SPAN.sub(lambda short: f"{short[1]} {_UNITS[short[2]]}", _unled(words))
     for text in (words, *(f"{lead} {words}" for lead in ("on", "on the", "in", "at"))):
         for when in find_whens(text, now):
             if not re.sub(r"\b(?:on|in|at|the)\b|\W", "", without(text, list(when.spans))):
                 return when
     return None
+
+
+def time_alone(words: str) -> str | None:
+    """Return the time of day that the words are, if they name no day: "1pm" of "to 1pm"."""
+    clock = _CLOCK.fullmatch(_unled(words))
+    return clock[0] if clock and _is_clock(clock, has_day=True) else None
+
+
+def _unled(words: str) -> str:
+    return re.sub(r"^(?:me |to |until |till |for )+", "", plain(words).strip(" ."))
 
 
 def shifted(when: When, text: str, today: date) -> When:

@@ -47,7 +47,7 @@ def test_one_with_one_reading_is_taken(brain, item, action, when, day, at):
 
 
 @pytest.mark.parametrize("action", [snooze, remind])
-@pytest.mark.parametrize("when", ["to 1pm", "at 1", "13:00"])
+@pytest.mark.parametrize("when", ["to 1pm", "at 1", "13:00", "at one", "1 p.m.", "1 o'clock"])
 def test_a_time_alone_keeps_a_reminders_day(brain, item, action, when):
     remind(brain.library, item, "20 March at 3:15pm")
     action(brain.library, brain.library.get(item.id), when)
