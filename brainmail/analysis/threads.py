@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brainmail.analysis.wording import cue, plain
 from brainmail.text.sentences import language_of
-from brainmail.text.shape import QUOTE, SPEAKER, TextBlock
+from brainmail.text.shape import COMMENT_BY, QUOTE, SPEAKER, TextBlock
 from brainmail.text.stems import content_stems
 
 _REPLIES_WEIGHED = 12
@@ -34,14 +34,16 @@ class ThreadPost(NamedTuple):
 
 
 def posts_of(parts: Sequence[TextBlock]) -> list[ThreadPost]:
-    """Return at least one post. A reply's quotations are someone else's, and are left out."""
+    """Return at least one post. Comments and a reply's quotations are others' words, so left out."""
     posts: list[ThreadPost] = []
     for part in parts:
         if part.mark == SPEAKER:
             who, *details = part.text.split(" · ")
             writer, _, answers = who.partition(" → ")
             posts.append(ThreadPost(writer, answers, "accepted answer" in details, []))
-        elif posts and (part.mark != QUOTE or len(posts) == 1):
+        elif part.mark == QUOTE and (len(posts) > 1 or part.text.startswith(COMMENT_BY)):
+            continue
+        elif posts:
             posts[-1].parts.append(part)
     return posts or [ThreadPost("", "", False, [*parts])]
 

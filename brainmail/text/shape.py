@@ -18,6 +18,7 @@ TABLE_ROW = "t"
 CAPTION = "f"
 SPEAKER = "s"  # names who wrote the lines that follow, up to the next such line
 HEADINGS = "123456"
+COMMENT_BY = "Comment by "  # opens a QUOTE that is a remark on the post above it
 
 
 @dataclass(frozen=True)

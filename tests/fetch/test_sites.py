@@ -177,13 +177,17 @@ def test_stack_exchange_puts_the_accepted_answer_first(internet, read, path):
 
     api, link = "api.stackexchange.com/2.3", "https://unix.stackexchange.com/questions/9/why-wax"
     question = post("O&#39;Hara", title="Why &quot;wax&quot;?", link=link, answer_count=2)
-    answers = [post("brook", score=90), post("cyril", score=2, is_accepted=True)]
+    answers = [post("brook", score=90, answer_id=12), post("cyril", is_accepted=True, answer_id=14)]
+    comments = [post("eve", post_id=12, body="Not in <code>v2</code>."), post("fay", post_id=9)]
+    internet.serve(f"{api}/posts/9;12;14/comments", {"items": comments})
     internet.serve(f"{api}/questions/9", {"items": [question]})
     internet.serve(f"{api}/questions/9/answers", {"items": answers})
     internet.serve(f"{api}/answers/12", {"items": answers[:1]})
     page = read(f"https://unix.stackexchange.com/{path}")
     assert (page.title, page.published) == ('Why "wax"?', "2024-03-01")
     assert speakers(page) == ["O'Hara", "cyril", "brook"]
+    assert page.markdown.endswith("> *Comment by eve:* Not in `v2`.")
+    assert page.text.index("Comment by fay") < page.text.index("cyril")
     assert all("site=unix.stackexchange.com&filter=withbody" in each for each in internet.asked)
 
 

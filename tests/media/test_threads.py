@@ -4,6 +4,7 @@ import textwrap
 
 import pytest
 
+from brainmail.analysis.summary import summarise
 from brainmail.media.html.blocks import blocks_of
 from brainmail.media.html.head import head_of
 from brainmail.media.markup import parse
@@ -342,3 +343,39 @@ def test_a_day_is_found_in_a_tooltip_or_else_in_the_threads_data():
     for kind, day in (("DiscussionForumPosting", "2024-03-01"), ("VideoGame", "")):
         head = data({"@type": kind, "datePublished": "2024-03-01T10:00"})
         assert read(each(post.replace("WHEN", "")), head).published == day
+
+
+def test_comments_stay_under_the_question_or_answer_that_they_are_on():
+    def post(kind, name, said, comment):
+        return (
+            f'<div class="{kind}"><div class="post-text"><p>{said}</p></div>'
+            f'<a href="/users/{name}">{name}</a><ul><li class="comment"><b>3</b>'
+            f'<span itemprop="text">{comment}</span> <a href="/users/eve">eve</a></li></ul></div>'
+        )
+
+    page = read(
+        post("question", "ada", SAID[0], "Which pump is it?")
+        + post("answer", "brook", SAID[1], "Or a <i>cracked</i> flap.")
+    )
+    assert marked(page, SPEAKER) == ["ada", "brook"]
+    assert page.text.split("\n")[2::3] == [
+        "Comment by eve: Which pump is it?",
+        "Comment by eve: Or a cracked flap.",
+    ]
+    assert "Which pump" not in summarise(TITLE, page.text, page.shape, "thread", "")
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        data({"@type": "DiscussionForumPosting", "datePublished": "2024-03-01"}),
+        '<meta itemprop="datePublished" content="2024-03-01T21:50">',
+    ],
+)
+def test_an_opening_post_is_not_dated_after_its_replies(declared):
+    body = each(COMMENT).replace("2024-03-01", "2024-09-09")
+    page = read(body, declared)
+    assert (page.published, marked(page, SPEAKER)[:2]) == (
+        "2024-03-01",
+        ["ada", "brook · 2024-03-02"],
+    )

@@ -38,6 +38,10 @@ _HEADLINE_LINK = etree.XPath(
 )
 _LOOSE_TEXT = etree.XPath("ancestor-or-self::*/preceding-sibling::text()")
 _TITLE_LINKS = etree.XPath("descendant::h1//a[normalize-space()]/@href")
+_COMMENTS = etree.XPath(
+    ".//*[@itemprop='comment' or contains(concat(' ', @class, ' '), ' comment ')]"
+)
+_COMMENT_WORDS = etree.XPath("(.//*[@itemprop='text' or self::p or contains(@class, '-copy')])[1]")
 _SHARING = re.compile(r"=https?(?::|%3A)|^https?://[^/]+/?$", re.I)  # or only a home page
 _MOST = 0.6
 _LONGEST_BLURB, _LONGEST_NOTICE = 200, 500
@@ -308,6 +312,9 @@ def _as_posts(found: Sequence[_Found]) -> list[Post]:
         if not _ADVERTISER.fullmatch(each.byline.author)
     ]
     _unquote([_core(post.body) for post in posts])
+    days = [post.published for post in posts[1:] if post.published]
+    if days and posts[0].published > min(days):  # that is the day of the thread's latest post
+        posts[0] = replace(posts[0], published="")
     return posts
 
 
@@ -352,7 +359,18 @@ def _kind(element: HtmlElement) -> tuple[str, ...]:
 def _post(found: _Found, replies_to: str) -> Post:
     byline = found.byline
     post = Post(_own_words(found), byline.author, byline.published, replies_to, byline.is_accepted)
-    return replace(post, votes=byline.votes) if _ANSWER.search(found.names) else post
+    is_answer = _ANSWER.search(found.names)
+    if is_answer or _QUESTION.search(found.names):
+        post = replace(post, comments=list(_comments_beside(found)))
+    return replace(post, votes=byline.votes) if is_answer else post
+
+
+def _comments_beside(found: _Found) -> Iterator[Post]:
+    for frame in _COMMENTS(found.frame):
+        if found.body not in (frame, *frame.iterancestors(), *frame.iterdescendants()):
+            for words in _COMMENT_WORDS(frame):
+                byline = Byline(words, frame)  # too short for its first words to be a name
+                yield Post(words, "" if byline.named_by is None else byline.author)
 
 
 def _own_words(found: _Found) -> HtmlElement:

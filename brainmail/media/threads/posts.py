@@ -42,6 +42,7 @@ class Post:
     replies_to: str = ""  # an author, where it answers another reply
     is_accepted: bool = False
     votes: int | None = None  # only where the site ranks its answers by them
+    comments: Sequence["Post"] = ()  # the short remarks under a question or an answer
 
 
 def thread_page(posts: Sequence[Post], base: str, title: str = "") -> Page:
@@ -54,7 +55,7 @@ def thread_page(posts: Sequence[Post], base: str, title: str = "") -> Page:
     for place, post in enumerate((opening, *replies)):
         if body := list(_without_requotes(_blocks_of(post), said)):
             role = ("Answer" if place else "Question") if is_ranked else f"Post {place + 1}"
-            blocks += [_speaker(post, role), *body]
+            blocks += [_speaker(post, role), *body, *_comments_on(post)]
             said.update(block.text for block in body)
     return replace(
         write(blocks, base),
@@ -74,6 +75,18 @@ def _speaker(post: Post, role: str) -> Block:
     who = " → ".join(filter(None, (post.author or role, post.replies_to)))
     parts = (who, post.published, "accepted answer" * post.is_accepted)
     return Block(post.body, shape.SPEAKER, one_line(" · ".join(filter(None, parts))), ())
+
+
+def _comments_on(post: Post) -> list[Block]:
+    """Set them as one quotation, since they are neither the writer's words nor posts."""
+    box: HtmlElement = tags.BLOCKQUOTE()
+    for comment in post.comments:
+        words = deepcopy(comment.body)
+        etree.strip_tags(words, "body", "div", "p")  # so that it stays in its writer's line
+        words.tag, words.tail = "span", None
+        who = tags.EM(f"{shape.COMMENT_BY}{one_line(comment.author) or 'a reader'}:")
+        box.append(tags.P(who, " ", words))
+    return blocks_of(tags.DIV(box)) if post.comments else []
 
 
 def _blocks_of(post: Post) -> list[Block]:

@@ -59,7 +59,7 @@ def read_thread(tree: HtmlElement, head: Head, shown: Callable[[], Sequence[Bloc
     page = thread_page(posts, head.base) if posts else None
     if not (page and page.text):
         return None
-    return replace(page, published=page.published or _declared_day(head.scripts))
+    return replace(page, published=page.published or _declared_day(head))
 
 
 def _signed(posts: list[Post], declared: list[Post]) -> list[Post]:
@@ -127,9 +127,10 @@ def _declared_posts(scripts: Sequence[str]) -> list[Post]:
     return []
 
 
-def _declared_day(scripts: Sequence[str]) -> str:
-    days = (text_in(thing, "datePublished", "dateCreated") for thing in _openings(scripts))
-    return day_in(next(days, ""))
+def _declared_day(head: Head) -> str:
+    days = (text_in(thing, "datePublished", "dateCreated") for thing in _openings(head.scripts))
+    labelled = (day for name, day in head.every_label if name.lower() == "datepublished")
+    return day_in(next(days, "") or next(labelled, ""))
 
 
 def _openings(scripts: Sequence[str]) -> Iterator[Thing]:
