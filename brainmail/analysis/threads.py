@@ -34,7 +34,7 @@ class ThreadPost(NamedTuple):
 
 
 def posts_of(parts: Sequence[TextBlock]) -> list[ThreadPost]:
-    """Return at least one post. Comments and a reply's quotations are others' words, so left out."""
+    """Return at least one post, without others' words: comments, and a reply's quotations."""
     posts: list[ThreadPost] = []
     for part in parts:
         if part.mark == SPEAKER:
