@@ -54,7 +54,7 @@ def is_short_note(page: Entry) -> bool:
 
 class SummaryAgent:
     name = kinds.SUMMARY_AGENT
-    version = "2.1.0"
+    version = "2.2.0"
     consumes = (kinds.PAGE,)
     produces = (kinds.SUMMARY,)
     lane = LOCAL

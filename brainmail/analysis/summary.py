@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import groupby, islice, takewhile
 
 from brainmail.analysis.contents import contents
-from brainmail.analysis.outline import body_sentences, marked_blocks
+from brainmail.analysis.outline import body_sentences, marked_blocks, section_role
 from brainmail.analysis.salience import Salience
 from brainmail.analysis.selection import SentenceChooser
 from brainmail.analysis.threads import best_replies, posts_of
@@ -118,7 +118,7 @@ def _of_thread(title: str, parts: Sequence[TextBlock]) -> str:
 
 
 def _question(title: str, post: Sequence[TextBlock]) -> str:
-    """Return what the post asks about its subject, else the best of what it says."""
+    """Return the post's own TL;DR, else what it asks about its subject, else its best."""
     chooser = SentenceChooser(salience := salience_of("", post))
     subject = set(content_stems(title, language_of(title)))
     asked = [
@@ -127,8 +127,11 @@ def _question(title: str, post: Sequence[TextBlock]) -> str:
         if (sentence.is_question or cue("asking").search(plain(sentence.text)))
         and subject.intersection(salience.stems[index])
     ]
+    openings = (section_role(sentence.preamble) for sentence in salience.sentences)
+    summed_up = [index for index, role in enumerate(openings) if role == "recap"]
     return (
-        chooser.best(_QUESTION_WORDS, asked)
+        chooser.best(_LONG_QUESTION_WORDS, summed_up)
+        or chooser.best(_QUESTION_WORDS, asked)
         or chooser.best(_LONG_QUESTION_WORDS, asked)
         or chooser.best(_QUESTION_WORDS)
     )

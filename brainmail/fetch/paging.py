@@ -1,7 +1,8 @@
 """An article or thread that runs over several pages.
 
 `rel="next"` as often leads to the next post, so it is not trusted. The next page is a link to this
-very address with a page number added or raised, and it has the first's title and new text.
+very address with a page number or an offset added or raised, and it has the first's title and new
+text.
 """
 
 import html
@@ -27,7 +28,9 @@ if TYPE_CHECKING:  # a worker only reads, and is spared loading the HTTP client
 
 MOST_PAGES = 10
 _MOST_BYTES = 20_000_000
-_LINK = re.compile(rb"""href=["']([^"'<>#]{1,500})""")
+_LINK = re.compile(rb"""href=["']([^"'<>#]{1,500}+)""")
+_LABEL = rb"[^<>]{0,500}+>\s*+(?:<\w[^<>]*+>\s*+)?(\d{1,3})\s*<"
+_NUMBERED_LINK = re.compile(_LINK.pattern + _LABEL)
 _WORD = r"(?:page|paged|pg|pagina|seite|pagenum|page_no)"
 _NAMED_NUMBER = re.compile(
     rf"(?:(?<!comment)[/_-]{_WORD}[/_-]?|[?&]{_WORD}=)(\d{{1,3}})(?![\w-])", re.I
@@ -35,6 +38,9 @@ _NAMED_NUMBER = re.compile(
 # Alone, a number may as well count posts, so it is only ever added to an address. And "-2" at the
 # very end is what a blog gives its second post of the same title.
 _BARE_NUMBER = re.compile(r"(?:/|[?&]p=|[_,-](?=\d+\.))(\d\d?)(?=(?:\.\w{3,5})?$)")
+# How many posts come before a page: start=25, -s25.html, topic=7.25.
+_OFFSET = re.compile(r"(?:[?&](?:start|offset|st)=|-s(?=\d+\.html)|(?<=\d)\.(?=\d+$))(\d{1,6})")
+_OF_THE_VISITOR = re.compile(r"[?&](?:sid|lang|phpsessid)=[^&]*", re.I)
 _PAGE_IN_TITLE = re.compile(
     rf"\b{_WORD}\.? ?\d+(?: ?(?:of|von|de|sur|/) ?\d+)?|\(\d+(?:/\d+)?\)", re.I
 )
@@ -81,18 +87,45 @@ def _next_page_address(pages: Sequence[Resource]) -> str | None:
     first, last = pages[0], pages[-1]
     if "html" not in label_in(last.content_type) or not first.url:
         return None
+    url = _by_label(pages) or _by_number(pages)
+    return url if url and not _is_listing(first) else None
+
+
+def _by_label(pages: Sequence[Resource]) -> str | None:
+    """Go by a pager's "2", "3" and so on, whose addresses may count posts, or pages from 0."""
+    first, last = pages[0], pages[-1]
+    labelled = {_address(last, link): int(n) for link, n in _NUMBERED_LINK.findall(last.body)}
+    for pattern in (_OFFSET, _NAMED_NUMBER) if labelled else ():
+        stem, at = _numbered(url_key(last.url), pattern)
+        places = {url: _numbered(url_key(url), pattern) for url in labelled}
+        later = [url for url, (its, n) in places.items() if its == stem and (n or 0) > (at or 0)]
+        if not _numbered(url_key(first.url), pattern)[1]:
+            later = [url for url in later if labelled[url] == len(pages) + 1]
+        elif pattern is _NAMED_NUMBER:
+            continue  # the saved page's own label is not known, and its number will do
+        if later:
+            return min(later, key=labelled.__getitem__)
+    return None
+
+
+def _by_number(pages: Sequence[Resource]) -> str | None:
+    first, last = pages[0], pages[-1]
     stem, start = _numbered(url_key(first.url), _NAMED_NUMBER)
-    wanted = start + len(pages)
+    wanted = (1 if start is None else start) + len(pages)
     # It begins with the number, to be quick, and leaves out the month in /2024/02/a-post.
     number = re.compile(
         rb"%d(?![\w-])(?:(?<=[\W_epg]%d)|(?<=[\W_epg]0%d)(?!/\w))" % (wanted, wanted, wanted)
     )
     for link in filter(number.search, _links_like(stem, last.body)):
-        url = web_address(last.url, html.unescape(link.decode(errors="replace"))) or ""
+        url = _address(last, link)
         places = (_numbered(url_key(url), each) for each in (_NAMED_NUMBER, _BARE_NUMBER))
         if (stem, wanted) in places:
-            return None if _is_listing(first, stem) else url
+            return url
     return None
+
+
+def _address(page: Resource, link: bytes) -> str:
+    return web_address(page.url, html.unescape(link.decode(errors="replace"))) or ""
 
 
 def _links_like(stem: str, body: bytes) -> list[bytes]:
@@ -103,14 +136,16 @@ def _links_like(stem: str, body: bytes) -> list[bytes]:
     return [each for each in links if word in each.lower() or not each.startswith((b"/", b"http"))]
 
 
-def _numbered(key: str, pattern: re.Pattern[str]) -> tuple[str, int]:
+def _numbered(key: str, pattern: re.Pattern[str]) -> tuple[str, int | None]:
     """Return an address's key without its page number, and that number."""
+    key = _OF_THE_VISITOR.sub("", key)
     match = pattern.search(key)
     stem = key[: match.start()] + key[match.end() :] if match else key
-    return stem.replace("?", "&").replace("/&", "&"), int(match[1]) if match else 1
+    return stem.replace("?", "&").replace("/&", "&"), int(match[1]) if match else None
 
 
-def _is_listing(page: Resource, stem: str) -> bool:
+def _is_listing(page: Resource) -> bool:
+    stem, _ = _numbered(url_key(page.url), _NAMED_NUMBER)
     address = "https://" + stem.replace("&", "?", 1)
     return is_index_address(address) or lists_stories(parse(page.body, page.content_type), page.url)
 

@@ -10,13 +10,16 @@ _MONTHS = [month[:3] for month in MONTHS]
 # With the endings of English, German and French names, so that "10 novels 2023" is no date.
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:[a-z]|r?uary?|vier|ch|il|ust|(?:t?em|o)b(?:er|re))?\.?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)(?!\d)"
-# 03/04/2024 is left unread: which number is the month depends on the site.
+# 03/04/2024 is left unread, as which number is the month depends on the site. 28/04/2024 is read.
+_NO_MONTH, _SLASHED = r"(?P<day>1[3-9]|2\d|3[01])", r"(?P<month>0?[1-9]|1[012])"
 DATES = [
     re.compile(pattern, re.I)
     for pattern in (
         rf"\b{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)",
         rf"\b{_MONTH} {_DAY},? {_YEAR}",
         rf"\b{_DAY} {_MONTH},? {_YEAR}",
+        rf"(?<![\w./-]){_NO_MONTH}[/.]{_SLASHED}[/.]{_YEAR}",
+        rf"(?<![\w./-]){_SLASHED}/{_NO_MONTH}/{_YEAR}",
     )
 ]
 

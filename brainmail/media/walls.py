@@ -305,6 +305,8 @@ def lists_stories(tree: HtmlElement, url: str) -> bool:
     for paragraph in tree.xpath(f"//p{body}"):
         heading = paragraph.xpath("preceding-sibling::*[not(self::p)][1][.//a or self::a]")
         prose[heading[0] if heading else paragraph.getparent()] += len(paragraph.text_content())
+    for post in tree.xpath(f"//div[br]{body}"):  # a forum parts its paragraphs with line breaks
+        prose[post] += sum(len(text.strip()) for text in post.xpath("text()"))
     return len(headlines) >= _FEWEST_STORIES and max(prose.values(), default=0) <= _LONGEST_TEASER
 
 

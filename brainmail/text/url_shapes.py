@@ -60,7 +60,9 @@ _SECTION = re.compile(
     re.I,
 )
 _DEEP = re.compile(r"[^\W\d][-_]\w{1,30}[-_]\w|\d{4}/\d\d|\.html?$")
-_SELECTOR = re.compile(r"\w*id|[pvqn]|page|title|article|story|post|slug|item|doc|file|name", re.I)
+_SELECTOR = re.compile(
+    r"\w*id|[pvqn]|page|title|article|story|post|topic|thread|slug|item|doc|file|name", re.I
+)
 _CODE = re.compile(r"(?=[a-z]*[A-Z\d])(?=\d*[a-zA-Z])(?![A-Z][a-z]+$)[a-zA-Z\d]+")
 _LONG_CODE = re.compile(r"(?=[a-z]{0,40}\d)[a-z\d]{16}", re.I)
 # Words that addresses hold whatever they are about.

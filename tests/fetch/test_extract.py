@@ -99,6 +99,11 @@ def test_links_are_those_in_the_body_cleaned_and_capped():
         ("Bee dances - A Guide", "Bee dances - A Guide", "Bee dances - A Guide"),
         ("Bees | The Daily Buzz", "Bees", "Bees"),
         ("Hive", "Bee dances", "Bee dances"),
+        (
+            "Hive - The home of the bee",
+            "Why do we dance in the dark?",
+            "Why do we dance in the dark?",
+        ),
     ],
 )
 def test_titles_lose_the_name_of_the_site(window, heading, title):

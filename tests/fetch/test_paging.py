@@ -66,3 +66,41 @@ def test_an_article_says_so_if_its_pages_fail_or_never_end(web, read):
     whole = read(url)
     assert whole.text.endswith(words(MOST_PAGES))
     assert whole.notices == (f"It goes on past the {MOST_PAGES} pages that could be read.",)
+
+
+def pager(*links):
+    return "".join(f'<a class="n" href="{to}"><b>{n}</b></a>' for n, to in enumerate(links, 1))
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["/viewtopic.php?t=7", "/viewtopic.php?t=7&start=25", "/viewtopic.php?t=7&start=50"],
+        ["/ferry-t7.html", "/ferry-t7-s15.html?sid=9f", "/ferry-t7-s30.html?sid=9f"],
+        ["/index.php?topic=7.0", "/index.php?topic=7.15", "/index.php?topic=7.30"],
+        ["/node/7", "/node/7?page=1", "/node/7?page=2"],
+        ["/topic/7", "/topic/7?lang=en&page=2", "/topic/7?lang=en&page=3"],
+    ],
+)
+@pytest.mark.parametrize("saved", [0, 1])
+def test_a_pager_is_followed_whatever_its_addresses_count(web, read, paths, saved):
+    urls = [web.serve(path, page(n) + pager(*paths)) for n, path in enumerate(paths)]
+    assert read(urls[saved]).text == "\n".join(words(n) for n in range(saved, 3))
+    assert len(web.requests) == 3 - saved
+
+
+def test_numbered_links_that_are_no_pages_are_not_opened(web, read):
+    stars = pager("/ferry?rate=1", "/ferry?rate=2") + pager("/bus", "/bus?start=25")
+    assert read(web.serve("/ferry", page(1) + stars)).notices == ()
+    assert len(web.requests) == 1
+
+
+def test_a_thread_beside_a_list_of_others_is_no_listing(web, read):
+    others = "".join(
+        f'<div><a href="/thread-{n}.html">Why does ferry number {n} always leave so late?</a></div>'
+        for n in range(30)
+    )
+    post = f"<div>{'<br>'.join(map(words, range(10, 30)))}</div>"
+    first = f'<title>The ferry</title>{post}{others}<a href="/thread-7-page-2.html">Next</a>'
+    web.serve("/thread-7-page-2.html", page(2))
+    assert read(web.serve("/thread-7.html", first)).text.endswith(words(2))

@@ -10,6 +10,9 @@ from brainmail.media.days import day_in
         ("\u017fept 3, 2021", "2021-09-03"),  # a long s, which the patterns take for an s
         ("February 30, 2021", ""),
         ("03/04/2021", ""),
+        ("28/04/2021 at 7:16 pm", "2021-04-28"),
+        ("4/28/2021", "2021-04-28"),
+        ("version 1.13.4.2021", ""),
         ("Top 10 novels 2023", ""),
         ("10 novembre 2023", "2023-11-10"),
         ("December 4, 2023", "2023-12-04"),

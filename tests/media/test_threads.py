@@ -110,7 +110,12 @@ def test_the_accepted_answer_and_then_the_best_voted_follow_the_question():
     kinds = ["question", "answer", "answer", "answer accepted-answer"]
     page = read("".join(map(post, kinds, [1, -2, 40, 3], SAID)))
     assert marked(page, "p") == [SAID[0], SAID[3], SAID[2], SAID[1]]
-    assert marked(page, SPEAKER) == ["Question", "Answer · accepted answer", "Answer", "Answer"]
+    assert marked(page, SPEAKER) == [
+        "Question",
+        "Answer · 3 votes · accepted answer",
+        "Answer · 40 votes",
+        "Answer · -2 votes",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -198,7 +203,7 @@ def test_a_question_held_only_in_structured_data():
     question |= {"suggestedAnswer": answers[2:], "acceptedAnswer": answers[1]}
     page = read("", data({"@type": "QAPage", "mainEntity": question}))
     assert marked(page, "p") == [SAID[0], SAID[1], SAID[3], SAID[2]]
-    assert marked(page, SPEAKER)[:2] == ["ada", "eve · accepted answer"]
+    assert marked(page, SPEAKER)[:2] == ["ada", "eve · 1 vote · accepted answer"]
 
 
 @pytest.mark.parametrize("comment", [None, 7, [[]], {"text": {}}, "text"])
@@ -379,3 +384,29 @@ def test_an_opening_post_is_not_dated_after_its_replies(declared):
         "2024-03-01",
         ["ada", "brook · 2024-03-02"],
     )
+
+
+def test_writers_with_no_account_are_not_taken_for_one_person():
+    page = read(each(COMMENT).replace("ada", "Guest"))
+    names = [line.partition(" · ")[0] for line in marked(page, SPEAKER)]
+    assert (page.author, names) == ("", ["Guest (post 1)", "brook", "cyril", "Guest (post 4)"])
+
+
+def test_a_quotation_within_a_quotation_leaves_room_for_the_outer_one():
+    long = " ".join(SAID[::-1])
+    reply = f"</p><blockquote><blockquote>{long}</blockquote>{SAID[1]}</blockquote><p>{SAID[2]}"
+    assert marked(read(each(COMMENT, [long, SAID[1], reply])), QUOTE)[1:] == [SAID[1]]
+
+
+def test_a_drawn_smiley_is_text():
+    smileys = '<img src="/smilies/1.gif" alt=":)"> <img class="emoji" src="/2.png" alt="🐛">'
+    page = read(each(COMMENT, [SAID[0], f"{SAID[1]} {smileys}"]))
+    assert page.text.endswith("open. :) 🐛") and "![" not in page.markdown
+
+
+def test_a_threads_summary_takes_the_askers_own_tldr():
+    asked = (
+        f"{SAID[0]}</p><p>TLDR - I need a valve that keeps a suction line full of water overnight."
+    )
+    page = read(each(COMMENT, [asked, SAID[2]]))
+    assert summarise(TITLE, page.text, page.shape, "thread").startswith("I need a valve")

@@ -49,6 +49,8 @@ _HOVER_CARD = re.compile(r"tooltip-?(?:text|content)|hover-?card|popover-|rollov
 _HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
 _FOLD = re.compile(r"accordion|collaps|panel|answer|faq|toggle|spoiler|region|\btab", re.I)
 _CAPTION_CLASS = re.compile(r"(?:^|[ _-])caption(?:-text)?(?: |$)")
+_SMILEY_FILE = re.compile(r"emoji|emoticon|smil(?:ey|ie)", re.I)
+_SMILEY = re.compile(r"[:;8]-?[()DPpO|/]|[^\x00-\u2000]{1,8}")
 _RAISED_NUMBER = re.compile(r"[-−]?\d{1,4}")
 _PERMALINK_SIGNS = " \n\t#¶§🔗↩\u200b\ufe0e\ufe0f"
 _LONGEST_NOTICE = 400
@@ -188,6 +190,8 @@ class _Cutter:
         elif tag == "sup" and (raised := _raised(element, self.style.link)):
             self.runs.append((raised, PLAIN))
             return False
+        elif tag == "img" and _is_smiley(element):
+            self.runs.append((element.get("alt", ""), self.style))
         elif tag == "img":
             self.runs.append(("", Style(self.style.link, (), element)))
         elif tag == "br" and self.runs:
@@ -393,3 +397,10 @@ def _cell(cell: HtmlElement) -> list[Run]:
         code = [(one_line(block.text), Style(faces=(MONOSPACE,)))]
         runs += [LINE_BREAK] * bool(runs) + (block.runs or code)
     return runs
+
+
+def _is_smiley(picture: HtmlElement) -> bool:
+    """Whether it only draws its own text: an emoji, or the likes of ":)"."""
+    said = picture.get("alt", "")
+    is_sign = _SMILEY.fullmatch(said) and not said.isalpha()
+    return bool(is_sign and _SMILEY_FILE.search(f"{picture.get('class')} {picture.get('src')}"))

@@ -13,6 +13,7 @@ from brainmail.text.characters import one_line
 _SEPARATOR = re.compile(r"( [-–—·•»«›/] | :: | \| |(?<=\w)\| ?(?=\w)| \|(?=\w)| ?｜ ?)")
 _HOME = re.compile(r"(?:https?://[^/]+/?|/)(?:index\.\w+)?")
 _SITE_NAME_WORDS = 4
+_SHORTEST_TELLING = 4  # letters of a word
 
 
 def title_of(
@@ -33,7 +34,7 @@ def title_of(
         for heading in headings:
             if _is_main_part(heading, title):
                 return heading
-    if not declared or (len(headings) == 1 and _is_only_a_name(declared[0], headings[0])):
+    if not declared or (len(headings) == 1 and _is_the_sites(declared[0], headings[0], names)):
         return headings[0] if headings else shared or window
     # Forums and older blogs put the title in <h2>.
     seconds = list(map(_heading, islice(tree.iter("h2"), 5)))
@@ -52,9 +53,11 @@ def _leads_home(heading: HtmlElement) -> bool:
     return any(_HOME.fullmatch(link.get("href", "")) for link in links)
 
 
-def _is_only_a_name(title: str, heading: str) -> bool:
-    """Whether a title seems the same for a whole site: short, and nothing like the heading."""
+def _is_the_sites(title: str, heading: str, names: set[str]) -> bool:
+    """Whether a title is nothing like the heading, and short or the site's name and its slogan."""
     ours, theirs = (re.findall(r"\w+", each.lower()) for each in (title, heading))
+    if _names_site(parts_of(title)[0], names) and len(theirs) > len(ours):
+        return all(len(word) < _SHORTEST_TELLING for word in set(ours).intersection(theirs))
     is_short = len(ours) <= _SITE_NAME_WORDS and len(title) < len(heading) and len(theirs) > 2
     return is_short and len(parts_of(title)) == 1 and set(ours).isdisjoint(theirs)
 

@@ -1,6 +1,7 @@
 """A discussion's posts, wherever they came from, and the page that they make."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -16,10 +17,15 @@ from brainmail.media.markup import parse_string
 from brainmail.media.values import Page
 from brainmail.text import shape
 from brainmail.text.characters import one_line, scrubbed
-from brainmail.text.wording import clipped
+from brainmail.text.wording import clipped, count_of
 
 _LONGEST_REQUOTE = 200  # characters of an earlier post, enough to show what is being answered
 _SAID = re.compile(r".{1,100}(?::|\d\d [AP]M)|.{1,40} wrote:.{0,40}")
+# What a site calls everyone who has no account, or no longer has one.
+_NO_ONE = re.compile(
+    r"guest|ghost|anon(?:ymous)?(?: \w+)?|\[?(?:deleted|former|unregistered)(?: user| member)?\]?",
+    re.I,
+)
 _LINK_CARDS = etree.XPath(
     ".//*[self::aside or self::div][contains(@class, 'onebox') or contains(@class, 'link-preview')"
     " or contains(@class, 'unfurl')][not(.//pre)]"
@@ -54,14 +60,13 @@ def thread_page(posts: Sequence[Post], base: str, title: str = "") -> Page:
     blocks: list[Block] = []
     for place, post in enumerate((opening, *replies)):
         if body := list(_without_requotes(_blocks_of(post), said)):
-            role = ("Answer" if place else "Question") if is_ranked else f"Post {place + 1}"
-            blocks += [_speaker(post, role), *body, *_comments_on(post)]
+            blocks += [_speaker(post, _name_at(place, post, is_ranked)), *body, *_comments_on(post)]
             said.update(block.text for block in body)
     return replace(
         write(blocks, base),
         title=one_line(title),
         genre="thread",
-        author=one_line(opening.author),
+        author="" if _NO_ONE.fullmatch(opening.author) else one_line(opening.author),
         published=opening.published,
     )
 
@@ -71,9 +76,18 @@ def _is_notice(post: Post) -> bool:
     return "AutoModerator" in (post.author, post.replies_to)
 
 
-def _speaker(post: Post, role: str) -> Block:
-    who = " → ".join(filter(None, (post.author or role, post.replies_to)))
-    parts = (who, post.published, "accepted answer" * post.is_accepted)
+def _name_at(place: int, post: Post, is_ranked: bool) -> str:
+    """Return a name for the writer that no stranger to them shares."""
+    if _NO_ONE.fullmatch(post.author):
+        return f"{post.author} (post {place + 1})"
+    role = ("Answer" if place else "Question") if is_ranked else f"Post {place + 1}"
+    return post.author or role
+
+
+def _speaker(post: Post, name: str) -> Block:
+    who = " → ".join(filter(None, (name, post.replies_to)))
+    votes = count_of(post.votes, "vote") if post.votes else ""
+    parts = (who, post.published, votes, "accepted answer" * post.is_accepted)
     return Block(post.body, shape.SPEAKER, one_line(" · ".join(filter(None, parts))), ())
 
 
@@ -120,20 +134,21 @@ def _names_quoted(line: HtmlElement, quotation: HtmlElement) -> bool:
 
 def _without_requotes(blocks: Sequence[Block], said: set[str]) -> Iterator[Block]:
     """Cut short each quotation of what stands above, which would count again in every reply."""
-    room = _LONGEST_REQUOTE
+    used: Counter[HtmlElement] = Counter()  # apart, or an inner one would crowd out the outer
     for block in blocks:
-        is_quoted = any(each.tag == "blockquote" for each in block.nest)
+        quotations = [each for each in block.nest if each.tag == "blockquote"]
         # A line such as "Ada said:" recurs too, and must not use up the room for what she said.
-        if block.text not in said or not is_quoted or _SAID.fullmatch(block.text):
-            room = _LONGEST_REQUOTE
+        if block.text not in said or not quotations or _SAID.fullmatch(block.text):
+            used.clear()
             yield block
             continue
+        room = _LONGEST_REQUOTE - used[quotations[-1]]
         if len(block.text) <= room:
             yield block
-        elif room == _LONGEST_REQUOTE:
-            start = clipped(one_line(block.text), room)
+        elif room > 0:
+            start = clipped(one_line(block.text), room) if room == _LONGEST_REQUOTE else "…"
             yield Block(block.element, shape.QUOTE, start, block.nest, [(start, PLAIN)])
-        room -= len(block.text)
+        used[quotations[-1]] += len(block.text)
 
 
 def html_body(source: str) -> HtmlElement:
