@@ -20,7 +20,7 @@ _HEADING_CHARACTERS = 40
 _SENTENCES_READ = 80
 
 _FENCED_CODE = re.compile(r"^```.*\n(?:(?!```).*\n){0,400}```", re.MULTILINE)
-_PLACE = r"[A-ZÀ-Þ][A-ZÀ-Þ.' -]{2,30}(?:[,/] ?[A-Z][\w. ]{1,20}){0,2}"
+_PLACE = r"(?!TLDR)[A-ZÀ-Þ][A-ZÀ-Þ.' -]{2,30}(?:[,/] ?[A-Z][\w. ]{1,20}){0,2}"
 _AGENCY = r"\([A-Za-z][\w ./&-]{1,25}\)"
 _DASH = r"(?:\.? ?(?:--|[–—_])|\.-| -)"
 # "LONDON (Reuters) - ", "(CNN)", "Bern, 17.08.2007 - " and "【ワシントン共同】".

@@ -127,10 +127,9 @@ def _question(title: str, post: Sequence[TextBlock]) -> str:
         if (sentence.is_question or cue("asking").search(plain(sentence.text)))
         and subject.intersection(salience.stems[index])
     ]
-    openings = (section_role(sentence.preamble) for sentence in salience.sentences)
-    summed_up = [index for index, role in enumerate(openings) if role == "recap"]
+    short = (each for each in salience.sentences if each.words <= _LONG_QUESTION_WORDS)
     return (
-        chooser.best(_LONG_QUESTION_WORDS, summed_up)
+        next((each.text for each in short if section_role(each.preamble) == "recap"), "")
         or chooser.best(_QUESTION_WORDS, asked)
         or chooser.best(_LONG_QUESTION_WORDS, asked)
         or chooser.best(_QUESTION_WORDS)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # a worker only reads, and is spared loading the HTTP client
 MOST_PAGES = 10
 _MOST_BYTES = 20_000_000
 _LINK = re.compile(rb"""href=["']([^"'<>#]{1,500}+)""")
-_LABEL = rb"[^<>]{0,500}+>\s*+(?:<\w[^<>]*+>\s*+)?(\d{1,3})\s*<"
+_LABEL = rb"[^<>]{0,500}+>\s*+(?:<\w[^<>]*+>\s*+)?(?:(\d{1,3})\s*<|Next\b)"
 _NUMBERED_LINK = re.compile(_LINK.pattern + _LABEL)
 _WORD = r"(?:page|paged|pg|pagina|seite|pagenum|page_no)"
 _NAMED_NUMBER = re.compile(
@@ -92,9 +92,10 @@ def _next_page_address(pages: Sequence[Resource]) -> str | None:
 
 
 def _by_label(pages: Sequence[Resource]) -> str | None:
-    """Go by a pager's "2", "3" and so on, whose addresses may count posts, or pages from 0."""
+    """Go by a pager's "2", "3" or "Next", whose addresses may count posts, or pages from 0."""
     first, last = pages[0], pages[-1]
-    labelled = {_address(last, link): int(n) for link, n in _NUMBERED_LINK.findall(last.body)}
+    links = _NUMBERED_LINK.findall(last.body)
+    labelled = {_address(last, link): int(n or len(pages) + 1) for link, n in links}
     for pattern in (_OFFSET, _NAMED_NUMBER) if labelled else ():
         stem, at = _numbered(url_key(last.url), pattern)
         places = {url: _numbered(url_key(url), pattern) for url in labelled}

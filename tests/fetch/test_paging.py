@@ -104,3 +104,9 @@ def test_a_thread_beside_a_list_of_others_is_no_listing(web, read):
     first = f'<title>The ferry</title>{post}{others}<a href="/thread-7-page-2.html">Next</a>'
     web.serve("/thread-7-page-2.html", page(2))
     assert read(web.serve("/thread-7.html", first)).text.endswith(words(2))
+
+
+def test_next_may_lead_to_page_1(web, read):
+    web.serve("/board/7?page=1", page(2))
+    first = web.serve("/board/7", page(1) + '<a href="/board/7?page=1">Next <i></i></a>')
+    assert read(first).text.endswith(words(2))

@@ -410,3 +410,27 @@ def test_a_threads_summary_takes_the_askers_own_tldr():
     )
     page = read(each(COMMENT, [asked, SAID[2]]))
     assert summarise(TITLE, page.text, page.shape, "thread").startswith("I need a valve")
+
+
+def test_the_last_reply_of_a_chain_answers_the_one_before():
+    ada, brook, cyril, again = (
+        '<li class="node">' + COMMENT.format(n=1, name=name, said=said)
+        for name, said in zip(NAMES, SAID, strict=True)
+    )
+    page = read(f"<ul>{ada}</li>{brook}<ul>{cyril}<ul>{again}</li></ul></li></ul></li></ul>")
+    assert names(page) == ["ada", "brook", "cyril → brook", "ada → cyril"]
+
+
+def test_a_declared_name_is_taken_however_odd_and_never_from_a_comment():
+    def post(kind, name, said):
+        comment = '<p itemprop="comment"><a href="/users/eve" itemprop="author">eve</a></p>'
+        author = f'<i itemprop="author"><b itemprop="name">{name}</b></i>'
+        return f'<div class="{kind}">{comment}<div class="text">{said}</div>{author}</div>'
+
+    page = read(post("question", "404", SAID[0]) + post("answer", "a d a m s", SAID[1]))
+    assert names(page) == ["404", "a d a m s"]
+
+
+def test_a_box_that_is_called_a_quote_is_one():
+    quoting = f'</p><div class="Editor-quote"><div>{SAID[3]}</div></div><p>{SAID[1]}'
+    assert marked(read(each(COMMENT, [SAID[0], quoting, SAID[2]])), QUOTE) == [SAID[3]]

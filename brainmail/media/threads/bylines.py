@@ -13,7 +13,13 @@ from brainmail.text.characters import one_line
 
 _MOST_PARTS = 600  # elements and texts of one post's surroundings
 _LONGEST_NAME = 40
-_NAME_ATTRIBUTES = ("data-author", "data-username", "data-user-name", "author")
+_NAME_ATTRIBUTES = (
+    "data-author",
+    "data-author-username",
+    "data-username",
+    "data-user-name",
+    "author",
+)
 _PROFILE = re.compile(
     r"(?:^|/)(?:(?:u|users?|members?|memberlist|profiles?|people|authors?)(?:\.\w{3,4})?[/?]|[~@]\w)"
     r"|[?;&](?:action=profile|showuser=|user_?id=)",
@@ -62,7 +68,7 @@ class Byline:
             lambda each: _AUTHOR.search(each.get("class", "")) and each is not self._frame,
         )
         for attribute in _NAME_ATTRIBUTES:
-            if name := _name(self._frame.get(attribute, "")):
+            if name := _declared(self._frame.get(attribute, "")):
                 yield None, name
         for test in tests:
             for element in filter(test, self._around):
@@ -95,7 +101,7 @@ class Byline:
             if not _OF_THE_MEMBER.search(f"{label} {line}")
         )
         # "6 years ago" has its day in a tooltip.
-        tips = (each.get("title", "") for each in self._around if _AGO.search(each.text or ""))
+        tips = (" ".join(each.values()) for each in self._around if _AGO.search(each.text or ""))
         return next(filter(None, map(day_in, chain(stamps, written, tips))), "")
 
     @property
@@ -139,15 +145,21 @@ def _outside(element: HtmlElement, body: HtmlElement | None) -> Iterator[HtmlEle
 
 def _is_about_others(element: HtmlElement) -> bool:
     is_aside = element.tag in ("script", "style", "svg", "blockquote")
-    return is_aside or bool(_OTHERS.search(element.get("class", "")))
+    is_comment = element.get("itemprop") == "comment"
+    return is_aside or is_comment or bool(_OTHERS.search(element.get("class", "")))
 
 
 def _name_in(element: HtmlElement) -> str:
     for part in element.iterfind(".//*[@itemprop='name']"):
-        if name := _name(part.get("content") or part.text_content()):
+        if name := _declared(part.get("content") or part.text_content()):
             return name
     names = map(_name, (element.get("content", ""), *islice(element.itertext(), 30)))
     return next(filter(None, names), "")
+
+
+def _declared(text: str) -> str:
+    """Return what the markup calls a name, however odd: "404", or "a d a m s"."""
+    return _name(text) or (one_line(text) if 1 < len(one_line(text)) <= _LONGEST_NAME else "")
 
 
 def _name(text: str) -> str:

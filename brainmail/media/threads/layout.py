@@ -343,7 +343,8 @@ def _has_words(element: HtmlElement) -> bool:
 def _answered(reply: _Found, branches: Mapping[HtmlElement | None, _Found]) -> str:
     """Return whom a nested reply answers: a branch holds a post, then branches like itself."""
     passed = set()
-    for element in (reply.frame, *reply.frame.iterancestors()):
+    # From the body, since the frame of a branch's only reply takes in the branch's own wrappers.
+    for element in reply.body.iterancestors():
         kind, post = _kind(element), branches.get(element, reply)
         # A flat list may share a class with its posts, of which the first is then no parent.
         if post is not reply and kind in passed and kind not in (("div",), _kind(post.frame)):

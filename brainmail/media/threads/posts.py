@@ -32,7 +32,8 @@ _LINK_CARDS = etree.XPath(
 )
 # Older forums set a quotation in a plain box, where it would pass for the writer's own words.
 _QUOTE_BOXES = etree.XPath(
-    "descendant::div[@class='quote' or @class='bbcode_quote' or @class='quotecontent']"
+    "descendant::div[@class='quote' or @class='quotecontent' or string-length() > 20"
+    " and contains(concat(translate(@class, '_', '-'), ' '), '-quote ')]"
     "[not(descendant::blockquote or parent::blockquote)]"
 )
 _HEADLINE = etree.XPath("((.//h3 | .//h4 | .//h5)//a[@href][normalize-space()])[1]")

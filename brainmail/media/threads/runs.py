@@ -29,8 +29,8 @@ BODY = re.compile(
     r"^(?!text-|.*(?:quot|code|spoil)).*(?:body|text|content|msg|message|prose)", re.I
 )
 TRAPPINGS = re.compile(
-    r"signature|\bsig\b|(?:last|post)-?_?edit(?!or)|edit(?:ed)?-?_?(?:by|note|reason)|expandlink|reactions"
-    r"|post-?_?(?:menu|actions|controls|footer)|^(?:reply|d-none)$",
+    r"signature|\bsig\b|(?:last|post)-?_?edit(?!or)|edit(?:ed)?-?_?(?:by|note|reason)|reactions"
+    r"|expandlink|quoteexpand|post-?_?(?:menu|actions|controls|footer)|^(?:reply|d-none)$",
     re.I,
 )
 
