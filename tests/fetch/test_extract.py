@@ -99,6 +99,7 @@ def test_links_are_those_in_the_body_cleaned_and_capped():
         ("Bee dances - A Guide", "Bee dances - A Guide", "Bee dances - A Guide"),
         ("Bees | The Daily Buzz", "Bees", "Bees"),
         ("Hive", "Bee dances", "Bee dances"),
+        ("Tips - Bee dances | Hive", '<span class="label">Tips</span> Bee dances', "Bee dances"),
         (
             "Hive - The home of the bee",
             "Why do we dance in the dark?",

@@ -191,10 +191,12 @@ def test_discourse_without_its_scripts():
         {"username": name, "cooked": f"<p>{said}</p>", "created_at": "2024-03-01T10:00:00Z"}
         for name, said in zip(NAMES, SAID, strict=True)
     ]
-    posts[2]["accepted_answer"] = True
+    posts[2] |= {"accepted_answer": True, "post_number": 3}
+    posts[3]["reply_to_post_number"] = 3
     preloaded = json.dumps({"site": "{}", "topic_7": json.dumps({"post_stream": {"posts": posts}})})
     page = read(f'<div id="data-preloaded" data-preloaded="{html.escape(preloaded)}"></div>')
     assert marked(page, "p") == [SAID[0], SAID[2], SAID[1], SAID[3]]
+    assert names(page) == ["ada", "cyril", "brook", "ada → cyril"]
 
 
 def test_a_question_held_only_in_structured_data():
@@ -423,14 +425,22 @@ def test_the_last_reply_of_a_chain_answers_the_one_before():
 
 def test_a_declared_name_is_taken_however_odd_and_never_from_a_comment():
     def post(kind, name, said):
-        comment = '<p itemprop="comment"><a href="/users/eve" itemprop="author">eve</a></p>'
+        comment = '<div itemprop="comment"><a href="/users/eve" itemprop="author">eve</a></div>'
         author = f'<i itemprop="author"><b itemprop="name">{name}</b></i>'
-        return f'<div class="{kind}">{comment}<div class="text">{said}</div>{author}</div>'
+        return f'<div class="{kind}"><div class="post-text">{said}</div>{comment}{author}</div>'
 
     page = read(post("question", "404", SAID[0]) + post("answer", "a d a m s", SAID[1]))
     assert names(page) == ["404", "a d a m s"]
 
 
-def test_a_box_that_is_called_a_quote_is_one():
-    quoting = f'</p><div class="Editor-quote"><div>{SAID[3]}</div></div><p>{SAID[1]}'
-    assert marked(read(each(COMMENT, [SAID[0], quoting, SAID[2]])), QUOTE) == [SAID[3]]
+@pytest.mark.parametrize("around", ["{}", "<blockquote><div>{}</div></blockquote>"])
+def test_a_box_that_is_called_a_quote_is_one(around):
+    box = around.format(f'<div class="Editor-quote"><div>{SAID[3]}</div></div>')
+    page = read(each(COMMENT, [SAID[0], f"</p>{box}<p>{SAID[1]}", SAID[2]]))
+    assert f"\n> {SAID[3]}\n" in page.markdown
+
+
+def test_an_embedded_post_leaves_its_link():
+    frame = '<iframe data-embedcontent src="https://site.example/topic/8/?do=embed"></iframe>'
+    page = read(each(COMMENT, [SAID[0], f"{SAID[1]} {frame}"]))
+    assert page.links == ("https://site.example/topic/8/",)

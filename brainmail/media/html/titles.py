@@ -45,7 +45,11 @@ def title_of(
 
 
 def _heading(element: HtmlElement) -> str:
-    return _clean(element.text_content()).removesuffix(" #").rstrip("¶🔗 ")
+    """Return its words, without a forum's label before them or a permalink's sign after."""
+    words = element.text_content()
+    if len(element) and "label" in element[0].get("class", "").split():
+        words = words.strip().removeprefix(element[0].text_content().strip()) or words
+    return _clean(words).removesuffix(" #").rstrip("¶🔗 ")
 
 
 def _leads_home(heading: HtmlElement) -> bool:

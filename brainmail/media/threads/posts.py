@@ -34,8 +34,9 @@ _LINK_CARDS = etree.XPath(
 _QUOTE_BOXES = etree.XPath(
     "descendant::div[@class='quote' or @class='quotecontent' or string-length() > 20"
     " and contains(concat(translate(@class, '_', '-'), ' '), '-quote ')]"
-    "[not(descendant::blockquote or parent::blockquote)]"
+    "[not(descendant::blockquote or ancestor::blockquote)]"
 )
+_EMBEDDED_POSTS = etree.XPath("descendant::iframe[@data-embedcontent][starts-with(@src, 'http')]")
 _HEADLINE = etree.XPath("((.//h3 | .//h4 | .//h5)//a[@href][normalize-space()])[1]")
 _WRAPPED_LINE = 55
 _LIKE_CODE = re.compile(r"^(?:\t| {2,}|[$#] |@@ |diff |\+\+\+ )|[{};]$")
@@ -107,12 +108,15 @@ def _comments_on(post: Post) -> list[Block]:
 def _blocks_of(post: Post) -> list[Block]:
     """Cut a post into blocks, without what a reader would take for a speaker or a section."""
     body = post.body
-    if _LINK_CARDS(body) or _QUOTE_BOXES(body):
+    if _LINK_CARDS(body) or _QUOTE_BOXES(body) or _EMBEDDED_POSTS(body):
         body = deepcopy(body)
         for box in _QUOTE_BOXES(body):
             box.tag = "blockquote"
         for card in _LINK_CARDS(body):
             _reduce_to_link(card)
+        for frame in _EMBEDDED_POSTS(body):
+            frame.tag, frame.text = "a", frame.get("src", "").partition("?")[0]
+            frame.set("href", frame.text)
     blocks = blocks_of(body)
     for block, following in pairwise(blocks):
         if following.nest and _names_quoted(block.element, following.nest[-1]):

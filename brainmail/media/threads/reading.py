@@ -92,16 +92,19 @@ def _preloaded_posts(tree: HtmlElement) -> list[Post]:
         if re.fullmatch(r"topic_\d+", name)
         for topic in objects(loaded(inner))
     )
+    streams = (stream for topic in topics for stream in objects(topic.get("post_stream")))
+    posts = [post for stream in streams for post in objects(stream.get("posts"))]
+    writers = {text_in(post, "post_number"): text_in(post, "username") for post in posts[1:]}
+    writers.pop("", None)
     return [
         Post(
             html_body(text_in(post, "cooked")),
             text_in(post, "username"),
             day_in(text_in(post, "created_at")),
+            writers.get(text_in(post, "reply_to_post_number"), ""),
             is_accepted=post.get("accepted_answer") is True,
         )
-        for topic in topics
-        for stream in objects(topic.get("post_stream"))
-        for post in objects(stream.get("posts"))
+        for post in posts
     ]
 
 

@@ -30,7 +30,7 @@ BODY = re.compile(
 )
 TRAPPINGS = re.compile(
     r"signature|\bsig\b|(?:last|post)-?_?edit(?!or)|edit(?:ed)?-?_?(?:by|note|reason)|reactions"
-    r"|expandlink|quoteexpand|post-?_?(?:menu|actions|controls|footer)|^(?:reply|d-none)$",
+    r"|edited$|(?:expand|shrink)link|quoteexpand|post-?_?(?:menu|actions|controls|footer)|^(?:reply|d-none)$",
     re.I,
 )
 
