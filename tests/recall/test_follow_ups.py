@@ -7,18 +7,15 @@ import pytest
 from brainmail.actions.forget import forget, plan_for
 from brainmail.recall.answers.evidence import NOTHING_FITS
 from brainmail.recall.answers.inquiry import parse_inquiry
-from brainmail.recall.answers.quoting import NOT_FOUND
-from brainmail.recall.answers.references import (
-    asked_again,
+from brainmail.recall.answers.intent import (
     asks_beyond_the_gist,
     asks_for_a_fact,
     asks_for_code,
     focus_of,
-    has_loose_pronoun,
-    in_full,
-    only_points,
     seeks_a_passage,
 )
+from brainmail.recall.answers.quoting import NOT_FOUND
+from brainmail.recall.answers.references import asked_again, has_loose_pronoun, in_full, only_points
 from brainmail.recall.answers.stretches import CutText
 from tests.support.articles import shelve
 from tests.support.shelf import titles, with_reranker

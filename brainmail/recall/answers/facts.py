@@ -10,13 +10,8 @@ from brainmail.recall.answers.answer import Citation
 from brainmail.recall.answers.defining import is_a_name, term_in
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief
 from brainmail.recall.answers.finding import Finder, Finding
+from brainmail.recall.answers.intent import focus_of, is_title_of, seeks_a_passage, subject_words
 from brainmail.recall.answers.quoting import doubt, gists, quotation
-from brainmail.recall.answers.references import (
-    focus_of,
-    is_title_of,
-    seeks_a_passage,
-    subject_words,
-)
 from brainmail.recall.answers.stretches import Stretch
 from brainmail.recall.answers.wanted import wanted_by
 from brainmail.recall.search.index import Index

@@ -21,22 +21,24 @@ from brainmail.recall.answers.inquiry import (
     asked_of_own_words,
     parse_inquiry,
 )
+from brainmail.recall.answers.intent import (
+    asks_for_code,
+    asks_for_the_like,
+    focus_of,
+    is_handled,
+    names_the_save,
+    subject_words,
+)
 from brainmail.recall.answers.references import (
     Reference,
     asked_again,
-    asks_for_code,
-    asks_for_the_like,
     carries_on,
     drops_the_period,
-    focus_of,
     has_loose_pronoun,
     in_full,
     is_elliptic,
-    is_handled,
     may_point_nowhere,
-    names_the_save,
     references_in,
-    subject_words,
     with_author,
     without_change_of_subject,
 )

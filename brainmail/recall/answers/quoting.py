@@ -7,7 +7,7 @@ from itertools import groupby
 from brainmail.library.item import Item
 from brainmail.recall.answers.answer import AnswerText, Citation
 from brainmail.recall.answers.evidence import NOTHING_FITS, Evidence, Paragraph
-from brainmail.recall.answers.references import asks_beyond_the_gist
+from brainmail.recall.answers.intent import asks_beyond_the_gist
 from brainmail.recall.answers.stretches import Stretch
 from brainmail.text.sentences import is_finished
 from brainmail.text.wording import clipped
