@@ -40,6 +40,7 @@ _LEAD_IN = re.compile(
     r"\A(?:The|This) (?:\w+['’]s )?(?:main|key|central) (?:claim|result|finding|point)"
     r"(?: or \w+)?(?: of (?:the|this)(?: \w+){1,2})? is that (?P<first>\S+)"
 )
+_IN_QUOTES = re.compile(r'\A["“]([^"“”]+)["”]\Z')  # marks around the whole quote nobody
 _PLACEHOLDER = re.compile(r"(?<!\S)\[(?!link\])[A-Za-z][A-Za-z /]{2,40}\]")
 _OPEN_LIST_ITEM = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+(.*?)([.!?:;,]?)[ \t]*$", re.M)
 
@@ -125,7 +126,8 @@ def _whole_sentences(answer: object, fewest: int = _FEWEST_WORDS) -> list[str]:
 def _running_text(answer: str) -> str:
     """The answer as one paragraph: without "Here is a summary:", and each list item a sentence."""
     text = _OPEN_LIST_ITEM.sub(lambda item: item[1] + (item[2] or "."), _PREFACE.sub("", answer))
-    return _LEAD_IN.sub(_as_opening, " ".join(plain_prose(text).split()))
+    text = _IN_QUOTES.sub(r"\1", " ".join(plain_prose(text).split()))
+    return _LEAD_IN.sub(_as_opening, text)
 
 
 def _as_opening(lead_in: re.Match[str]) -> str:

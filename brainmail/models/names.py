@@ -33,6 +33,7 @@ _IDENTIFIER = re.compile(
     r"|(?<!\S)--[a-z][\w-]+|\b[a-z]{2,}(?:(?:\.|\[\.\])[a-z]{2,})+\b",
     re.ASCII,
 )
+_ACRONYM_AS_VERB = re.compile(r"([A-Z]{2,})(?:ed|ing)")  # "XORed"
 _ENDINGS = "s es n ns an ans ian ians ese ish ain ium i is ic er ern en a e o y ist ists".split()  # noqa: SIM905
 _SHORTEST_ROOT = 4
 # From this length on, one slip is another spelling, and not another name.
@@ -255,6 +256,8 @@ class Names:
         return (use for each in uses for use in each)
 
     def _other_forms(self, word: str) -> set[str]:
+        if verb := _ACRONYM_AS_VERB.fullmatch(self._uses[word][0].word):
+            return {verb[1].lower()}
         is_pronoun = word == "us" and not any(use.word == "US" for use in self._uses[word])
         return set() if is_pronoun else _forms().get(word, set())
 

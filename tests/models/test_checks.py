@@ -32,6 +32,8 @@ def test_true_paraphrases_pass(source, summary):
             "The crash on the coast road happened at 14:30.",
             "The coast road crash happened at 2:30 p.m. that day.",
         ),
+        ("Each block is ANDed with the mask first.", "The scheme ANDs each block with the mask."),
+        ("The pump was made by Tarnwell in the north.", "Tarnwell Ltd made the pump in the north."),
         ("The fire in the mill broke out at 9.45pm.", "The fire in the mill broke out at 9:45 PM."),
         (
             "She finished twenty-first, in her twelfth race.",
@@ -264,3 +266,8 @@ def test_only_a_small_model_must_keep_close_to_the_words_of_the_text():
     assert checked_prose(loose, FERRY, 80) == loose
     with pytest.raises(AnswerRejected, match="something else"):
         checked_prose(loose, FERRY, 80, is_small=True)
+
+
+def test_quotation_marks_around_a_whole_summary_make_no_quotation():
+    summary = "Residents of the Norwegian island fear that storms could empty the batteries."
+    assert checked_prose(f'"{summary}"', FERRY, 80) == summary

@@ -15,7 +15,13 @@ from brainmail.recall.answers.intent import (
     seeks_a_passage,
 )
 from brainmail.recall.answers.quoting import NOT_FOUND
-from brainmail.recall.answers.references import asked_again, has_loose_pronoun, in_full, only_points
+from brainmail.recall.answers.references import (
+    asked_again,
+    has_loose_pronoun,
+    in_full,
+    only_points,
+    other_item_in,
+)
 from brainmail.recall.answers.stretches import CutText
 from tests.support.articles import shelve
 from tests.support.shelf import titles, with_reranker
@@ -346,3 +352,36 @@ def test_a_possessive_after_a_name_points_at_no_earlier_answer():
 def test_a_summary_is_not_passed_off_as_a_reason():
     assert asks_beyond_the_gist("the spinlock one, why are they harmful?")
     assert not asks_beyond_the_gist("what does the spinlock one say?")
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "no, not the pump. the one about seedlings",
+        "Not that. It was about sheltering seedlings, I think",
+        "wrong post - I meant the cold frame one",
+    ],
+)
+def test_an_item_that_is_turned_down_gives_way_to_the_one_described(ask, correction):
+    assert titles(ask("What is the main downside of the Tarn pump?").citations) == [PUMP]
+    answer = ask(correction)
+    assert answer.text.startswith("Then you may mean “Cold frames”.")
+    assert titles(answer.citations) == ["Cold frames"] and only_points(correction)
+
+
+@pytest.mark.parametrize(
+    "text", ["no, why seven?", "not sure. Buy the bees one", "the one on bees"]
+)
+def test_other_words_turn_no_item_down(text):
+    assert not other_item_in(text)
+
+
+def test_his_posts_are_those_of_the_one_under_discussion_or_of_nobody(ask):
+    assert ask("How many of his posts have I saved?").text.startswith("I cannot tell whom “his”")
+    ask("Who designed the Tarn pump?")
+    assert ask("How many of his posts have I saved?").text.startswith("You saved 2 posts from")
+
+
+def test_a_quote_does_not_end_on_the_writers_own_question():
+    text = CutText("Pumps wear. Why oil them? Oil keeps the rust off. It is cheap. Go on.")
+    assert text.starting_at(0, 5).completed(50).text.endswith("It is cheap.")

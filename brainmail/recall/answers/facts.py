@@ -6,12 +6,12 @@ from dataclasses import replace
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Selection
 from brainmail.models.reranker import Reranker, RerankerUnavailable
-from brainmail.recall.answers.answer import Citation
+from brainmail.recall.answers.answer import Answer, Citation
 from brainmail.recall.answers.defining import is_a_name, term_in
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief
 from brainmail.recall.answers.finding import Finder, Finding
 from brainmail.recall.answers.intent import focus_of, is_title_of, seeks_a_passage, subject_words
-from brainmail.recall.answers.quoting import doubt, gists, quotation
+from brainmail.recall.answers.quoting import doubt, gist, gists, quotation
 from brainmail.recall.answers.stretches import Stretch
 from brainmail.recall.answers.wanted import wanted_by
 from brainmail.recall.search.index import Index
@@ -19,6 +19,7 @@ from brainmail.recall.search.ranking import Signals
 from brainmail.recall.search.searcher import Remark, Searcher, SearchResult
 from brainmail.recall.search.words import content_words, respelt, words_of
 from brainmail.text.sentences import language_of
+from brainmail.text.wording import clipped
 
 _MOST_SOURCES = 5
 _NO_DEFINITION = "I found no sentence that defines “{}”."
@@ -87,6 +88,26 @@ class Facts:
                 is_better = further.is_sure or (further.quoted and not evidence.quoted)
                 evidence = further if is_better else replace(evidence, sources=further.sources)
         return replace(evidence, subject=f"{subject} {focus}".strip()[:SUBJECT_CHARACTERS])
+
+    def in_another(self, described: str, last: Answer, refused: Sequence[Item]) -> Evidence:
+        """Ask the last question again, of the item that the user says that they meant."""
+        own = self._find(described)
+        fits = {
+            ranked.number: own.signals.held[ranked.number] + own.signals.closeness[ranked.number]
+            for ranked in (*self._find(f"{described} {last.subject}").ranked, *own.ranked)
+            if ranked.number < own.signals.size and ranked.number not in self.numbered(refused)
+        }
+        least = max(_NEAR, _BESIDE_NEAREST * max(fits.values(), default=0))
+        items = self._index.items(number for number in fits if fits[number] >= least)
+        if not (item := next(iter(items.values()), None)):
+            return Evidence()
+        # An answer whose subject was dropped is private, and its question must stay out of this.
+        evidence = self.within(last.question, [item]) if last.subject else Evidence()
+        if not evidence.quoted:
+            brief = in_brief(self._library, item)
+            evidence = Evidence([brief], last.subject, quoted=[gist(brief)], is_sure=False)
+        lead = f"Then you may mean “{clipped(item.title, 100)}”."
+        return replace(evidence, lead=lead, scope=lead, drawn_on=origins([item]))
 
     def numbered(self, items: Sequence[Item]) -> dict[int, Item]:
         """Return the items as they are now: one may have been merged or erased since."""

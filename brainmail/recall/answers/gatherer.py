@@ -38,7 +38,9 @@ from brainmail.recall.answers.references import (
     in_full,
     is_elliptic,
     may_point_nowhere,
+    other_item_in,
     references_in,
+    unknown_owner,
     with_author,
     without_change_of_subject,
 )
@@ -52,6 +54,7 @@ from brainmail.text.wording import clipped, count_of
 
 _NO_SUCH_DAYS = 'I cannot tell which days “{}” means. Try "last week" or "from 3 March to 2 May".'
 _ELSEWHERE = "I could not find that in what we were discussing. This is from “{}”:"
+_WHOSE = "I cannot tell whom “{}” means. Name the author or the site."
 _NO = re.compile(r"no\b", re.IGNORECASE)
 _COURTESY = re.compile(r"(?:(?:hi|hello|ok|okay|great|thanks|thank you)\b\W*)+", re.IGNORECASE)
 _THE_REST = re.compile(
@@ -127,6 +130,10 @@ class Gatherer:
         parsed = self._parse(question)
         if parsed and parsed.unread_days:
             return plainly(_NO_SUCH_DAYS.format(parsed.unread_days))
+        if parsed and (whose := unknown_owner(question)):
+            return plainly(_WHOSE.format(whose))
+        if last and "items" not in last.listing and (described := other_item_in(question)):
+            return _after(self._facts.in_another(described, last, in_play[:1]), last)
         if evidence := self._by_number(question, parsed, history, listed):
             return evidence
         if _is_of_the_text(question, last) and self._details(parsed, in_play):

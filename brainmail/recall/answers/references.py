@@ -70,6 +70,20 @@ _ANY_TIME = re.compile(
 _BY_THEM = re.compile(
     r"\b(?:by|from) (?:him|her|(?:the same|this|that) (?:author|person|writer|blog|site))\b", re.I
 )
+_THEIR_WORK = re.compile(
+    rf"\b(?:of )?(?P<whose>his|her) (?:other )?(?P<things>{THING})(?<=s)\b", re.I
+)
+_REJECTION = re.compile(
+    r"(?:(?:no|nope|sorry|hmm+)\W+)*"
+    r"(?:(?:(?:that['’]?s )?not|(?:the )?wrong) [^.,;:–—]{2,30}?(?:[.,;:–—]| -)\W*)?",
+    re.IGNORECASE,
+)
+_DESCRIBED = re.compile(
+    rf"(?:I meant? )?(?:(?:it was |it['’]?s )?(?:the|an?) {THING}|it was|it['’]?s)"
+    rf" (?:about|on|by|from|with|where|that)\b|(?:I meant? )?the(?= .* {THING}\W*$)",
+    re.IGNORECASE,
+)
+_UNSURE = re.compile(rf"\b(?:I think|I believe|maybe|{THING}(?=\W*$))", re.IGNORECASE)
 _THEY_WROTE = re.compile(r"^(?:and )?what (?:else )?(?:did|has) s?he (?:write|written)\b", re.I)
 _INSTEAD = re.compile(r"(?i:(?:and|what about|how about)(?: in| on| for| with)?) (\S+?)\W*")
 _ELLIPSIS = re.compile(
@@ -136,7 +150,7 @@ def without_change_of_subject(question: str) -> str:
 def only_points(text: str) -> bool:
     """Whether it is like "the rest" or "the bees one": after an answer, a question by itself."""
     text = text.strip(' \n."“”')
-    is_sequel = _SEQUEL.fullmatch(text) or drops_the_period(text)
+    is_sequel = _SEQUEL.fullmatch(text) or drops_the_period(text) or other_item_in(text)
     return bool(is_sequel) or asks_for_code(text) or asks_for_the_like(text)
 
 
@@ -155,7 +169,21 @@ def carries_on(question: str) -> bool:
 def with_author(question: str, name: str) -> str:
     """Put a name in "what else did he write?" and "anything by her?"."""
     named = _BY_THEM.sub(lambda _: f"from {name}", question)
+    named = _THEIR_WORK.sub(lambda found: f"{found['things']} from {name}", named)
     return _THEY_WROTE.sub(lambda _: f"posts from {name}", named)
+
+
+def unknown_owner(question: str) -> str:
+    """Return the "his" of "his posts", where `with_author` has had no name to put."""
+    return found["whose"] if (found := _THEIR_WORK.search(question)) else ""
+
+
+def other_item_in(question: str) -> str:
+    """Return "bees" for "no, not that. The one about bees", or "" if no item is turned down."""
+    opening = _REJECTION.match(question)
+    if not (opening and opening[0] and (described := _DESCRIBED.match(question, opening.end()))):
+        return ""
+    return focus_of(_UNSURE.sub("", question[described.end() :])).strip(" ,.?")
 
 
 def asked_again(question: str, earlier: str) -> str:
