@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _CLEARS = ("none", "never", "off", "clear")
 _NEXT_SPAN = re.compile(r"(?:(?:until|till|to|for) )?next (?:week|month|year)", re.I)
 _BY_A_SPAN = re.compile(r"by (\w+(?: \w+){0,2} (?:day|week|fortnight|month|year)s?)", re.I)
+_MOVED = re.compile(r"\w+(?: \w+){0,2} (?:day|week|fortnight|month)s? (earlier|later)", re.I)
 _LONGEST = 100  # characters
 _EXAMPLES = '3d, 1w, 2m, friday, "tomorrow 9am" or YYYY-MM-DD'
 
@@ -47,9 +48,16 @@ def snooze(library: "Library", item: Item, when: str) -> Result:
 
 
 def _with_its_day(when: str, item: Item, now: datetime) -> str:
-    """A time alone moves a reminder within its day, if that is still to come."""
-    from brainmail.text.when import time_alone
+    """Spell out what leans on the item's own day: "a week earlier", or a time alone."""
+    from brainmail.text.when import When, shifted, time_alone
 
+    if moved := _MOVED.fullmatch(when.strip()):
+        own, today = item.remind_on or item.snoozed_until, now.date()
+        if not own and moved[1].lower() == "earlier":
+            raise UsageError(f"It has no day to move. Give one, such as {_EXAMPLES}.")
+        days = (shifted(When(day, None, "", ()), when, today).day for day in (own or today, today))
+        day = next((day for day in days if day > today), today)
+        return f"{day} {item.remind_at:%H:%M}" if item.remind_at and day > today else str(day)
     found = time_alone(when[:_LONGEST])
     is_ahead = item.remind_on and item.remind_on > now.date() and not item.done
     return f"{item.remind_on} {found}" if found and is_ahead else when

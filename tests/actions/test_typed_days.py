@@ -53,3 +53,20 @@ def test_a_time_alone_keeps_a_reminders_day(brain, item, action, when):
     action(brain.library, brain.library.get(item.id), when)
     item = brain.library.get(item.id)
     assert f"{item.remind_on} {item.remind_at}" == "2026-03-20 13:00:00"
+
+
+@pytest.mark.parametrize("action", [snooze, remind])
+@pytest.mark.parametrize(
+    "when, moment",
+    [("two days earlier", "2026-03-18 15:15:00"), ("a week later", "2026-03-27 15:15:00")],
+)
+def test_a_reminder_moves_from_its_own_day_and_keeps_its_time(brain, item, action, when, moment):
+    remind(brain.library, item, "20 March at 3:15pm")
+    action(brain.library, brain.library.get(item.id), when)
+    item = brain.library.get(item.id)
+    assert f"{item.remind_on} {item.remind_at}" == moment
+
+
+def test_an_item_with_no_day_cannot_come_earlier(brain, item):
+    with pytest.raises(UsageError, match="no day to move"):
+        snooze(brain.library, item, "a week earlier")

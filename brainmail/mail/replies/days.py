@@ -6,6 +6,7 @@ from dataclasses import replace
 from brainmail.mail.replies.clauses import Clause
 from brainmail.mail.replies.references import Unsure
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, VAGUE_DAY
+from brainmail.text.when import time_alone
 
 WHICH_DAY = "Until which day? Write it again with one, such as “Friday” or “in two weeks”."
 MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
@@ -17,7 +18,9 @@ _PAST_OR_FUTURE = re.compile(
 _UNREAD = re.compile(rf"(?<=^snooze {ITEMS} ).+|\b(?:until|till|after|(?<={ITEMS} )to) .+")
 _OF_ANOTHER_DAY = re.compile(r"\b(?:before(?:hand)?|earlier|ahead|in advance)\b")
 _PADDING = re.compile(r"\b(?:some ?time|later(?! in)|more|about|like|around|over) | or (?:two|so)")
-_SPAN = re.compile(r"(?:an?|\d+|two|three) (?:day|week|month)")
+_SPAN = re.compile(r"(?:an?|\d+|one|two|three|four|five|a couple(?: of)?) (?:day|week|month)s?")
+_SOONER = re.compile(rf"\b(?:earlier|sooner)\b|\bbring {ITEMS} forward\b|\bmove {ITEMS} up\b")
+_THE_SAME = re.compile(r"\bsame (?:day|time)\b")
 _THEN = re.compile(
     r"(?: (?:until|till|to|for|by))? (?:then|that day)\b| (?:until|till|when) [\w' ]+ back$"
 )
@@ -32,6 +35,13 @@ def day_of(clause: Clause) -> str:
     if ends := [day for day in days if re.match("to |until |till ", day)]:
         return ends[-1]  # "from Friday to Monday"
     day = " ".join(days)
+    if day.endswith("next week") and _THE_SAME.search(clause.text):
+        return "a week later"
+    if span := _SPAN.fullmatch(day.removeprefix("by ")):
+        if _SOONER.search(clause.text):
+            return f"{span[0]} earlier"
+        if f"{DAY} later" in clause.text or "later" in clause.days:
+            return f"{span[0]} later"
     return f"by {day}" if _SPAN.match(day) and MOVES.search(clause.text) else day
 
 
@@ -47,8 +57,10 @@ def is_ahead(clause: Clause, is_sunday: bool) -> bool:
 
 def with_earlier_day(clause: Clause, before: list[Clause]) -> Clause:
     """Give "send it then" the last day that was named, and "so move it" that of its reason."""
-    if clause.days or not {*clause.verbs} <= _MAY_HAVE_A_DAY:
+    if not {*clause.verbs} <= _MAY_HAVE_A_DAY:
         return clause
+    if clause.days:
+        return _on_the_day_of(before[-1], clause) if before else clause
     is_move = clause.verbs == ["back"] or (clause.verbs == ["move"] and MOVES.search(clause.text))
     if _THEN.search(clause.text) and (clause.verbs or clause.is_explicit):
         told = before
@@ -60,6 +72,20 @@ def with_earlier_day(clause: Clause, before: list[Clause]) -> Clause:
     if not days or THESE_DAYS.fullmatch(days[-1]):
         return clause
     return replace(clause, text=f"{_THEN.sub('', clause.text)} {DAY}", days=(days[-1],))
+
+
+def _on_the_day_of(reason: Clause, clause: Clause) -> Clause:
+    """Read "it is for tomorrow, ping me at 8:30"."""
+    is_day_ahead = reason.days and not (
+        reason.verbs or reason.has("past") or reason.has("negation")
+    )
+    if (
+        is_day_ahead
+        and time_alone(" ".join(clause.days))
+        and not re.search(r"\d:", reason.days[-1])
+    ):
+        return replace(clause, days=(f"{reason.days[-1]} {clause.days[0]}",))
+    return clause
 
 
 def _unread_day(clause: Clause) -> str:

@@ -251,7 +251,10 @@ def _is_only_wished(clause: Clause) -> bool:
 
 def _without_day(verb: str, clause: Clause) -> str | None:
     if verb == "forget":
-        raise Unsure("Write “done” or “delete”. Only “brainmail forget”, on your machine, erases.")
+        raise Unsure(
+            "Write “done” or “delete”, with the numbers. "
+            "Only “brainmail forget”, on your machine, erases."
+        )
     if verb == "move" and MOVES.search(clause.text):
         raise Unsure(WHICH_DAY)
     if verb == "read" and clause.has("future"):

@@ -359,6 +359,8 @@ def is_news(plain: str, listing: Listing) -> bool:
     clauses = _clauses(without_aside(plain))
     if items_in(plain, listing) or is_request(plain) or any(c.description for c in clauses):
         return False
+    if without_aside(plain).startswith("i meant "):  # which is on an earlier mail
+        return False
     return any(c.telling and (c.days or c.brings_up_a_thing) for c in clauses)
 
 

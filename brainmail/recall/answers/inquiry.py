@@ -133,7 +133,7 @@ _ENDS = _table(
     newest=r"last|latest|newest|most recent(?:ly)?|recent",
     oldest=r"first|oldest|earliest",
     longest="longest",
-    shortest="shortest|quickest",
+    shortest=r"shortest|quickest|(?<=¤  )(?:short|quick)|(?:short|quick)(?= +(?:¤|ones\b))",
 )
 _NUMBERS = CARDINALS[1:10]
 _LIMIT = rf"\b(?:[1-9]\d?|{'|'.join(_NUMBERS)}|few)\b"
