@@ -112,7 +112,8 @@ class Conversation:
                 runner.save(request.note, reply)
             self._confirm_saves(reply, response)
             for typed, question in request.doubts:
-                response.say_unclear(typed, question)
+                own = parse_commands(typed, thread.listing(self._library)).commands
+                response.say_unclear(typed, question, partly=bool({*own} & {*request.commands}))
             if response.made:
                 response.say("Reply “undo” to take that back.")
             if thread.is_reminder and reply.text() and not (response.paragraphs or response.shown):

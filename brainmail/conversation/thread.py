@@ -187,13 +187,14 @@ class AnswerMail:
         """Whether the user's words can be mailed back with no secret in them."""
         return not (self.answers_secret or secrets_in(typed))
 
-    def say_unclear(self, typed: str, question: str = "") -> None:
+    def say_unclear(self, typed: str, question: str = "", *, partly: bool = False) -> None:
         """Name what was not understood, without mailing a secret back."""
         named = "the part that seems to hold a secret"
         if self.may_repeat(typed):
             named = f"“{clipped(' '.join(typed.split()).rstrip('.'), 80)}”"
             self.asked += [typed] if question.startswith(WHICH) else []
-        self.say(f"Nothing was done about {named}. {question}".strip())
+        outcome = f"Only part of {named} was done" if partly else f"Nothing was done about {named}"
+        self.say(f"{outcome}. {question}".strip())
 
     def show(self, number: int, item: Item, showing: Showing, text: str = "") -> None:
         self.shown.append({"number": number, "as": showing, "text": text})

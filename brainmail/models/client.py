@@ -187,6 +187,12 @@ class ModelClient(ABC):
         except httpx.HTTPStatusError as error:
             raise self._refused(error.response.status_code, error.response.text) from error
         except (ConnectionError, httpx.ConnectError, httpx.ConnectTimeout) as error:
+            # Ollama's client hides the first error behind one of its own.
+            if "certificate" in f"{error} {error.__context__}".lower():
+                if_down = (
+                    f"The certificate of {self.host} is not trusted. Add its authority to this "
+                    "system's certificates, or name that in the variable SSL_CERT_FILE."
+                )
             raise ModelUnavailable(if_down) from error
         except httpx.TimeoutException as error:
             raise TimedOut(

@@ -264,3 +264,8 @@ def test_a_private_item_is_not_said_to_have_no_remark(brain, digest, say):
     (answer,) = say(reply_to(digest, "note on 1: the password is hunter2-Xk9"))
     (answer,) = say(reply_to(answer, "remove my remark on 1"))
     assert "1 is private" in said(answer) and "no remark" not in said(answer)
+
+
+def test_a_sentence_that_was_half_done_is_not_said_to_have_done_nothing(digest, say):
+    (answer,) = say(reply_to(digest, "Star 1 and wipe 2"))
+    assert "Only part of “Star 1 and wipe 2” was done." in said(answer)

@@ -365,3 +365,14 @@ def test_words_on_a_listed_item_or_a_reminder_make_no_new_note(text, expected):
     names = ["rego due, pay it", "rotate api keys", "bins out", "idea: game day", "TOML", "Zig"]
     listing = Listing(dict(enumerate(names, 1)), range(1, 7), todos={1, 2, 3, 4}, old={5, 6})
     assert gist(text, listing) == expected
+
+
+@pytest.mark.parametrize("text", ["Got the car", "Jen went yesterday, never mind"])
+def test_a_few_words_to_a_reminder_are_on_it_and_no_new_note(text):
+    request = parse_commands(text, Listing({1: "Pick it up at 4:30"}, [1], focus=(1,), todos={1}))
+    assert (request.note, request.asides) == ("", ((text, (1,)),))
+
+
+def test_a_one_on_one_is_no_pair_of_numbers():
+    listing = Listing({1: "Go 1.21 is out", 2: "1:1 with Dana on Thursday"}, [1, 2], todos={2})
+    assert gist("The 1:1 got moved to Tuesday at 11", listing) == "snooze 2 to tuesday at 11"

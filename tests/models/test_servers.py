@@ -1,13 +1,16 @@
+import ssl
 import subprocess
 import sys
 import threading
 
 import pytest
+import trustme
 
 from brainmail import config
 from brainmail.errors import UsageError
 from brainmail.models.client import AnswerRejected, Message, ModelUnavailable, RequestFailed
 from brainmail.models.servers import connect
+from brainmail.trust import system_trust
 from tests.support.fake_model import FakeModel
 from tests.support.ports import free_port
 
@@ -276,3 +279,14 @@ def test_the_key_comes_from_the_environment(model, provider, monkeypatch):
 )
 def test_which_models_are_on_another_machine(host, name, remote):
     assert connect(config.Model(host=host, name=name)).is_remote == remote
+
+
+def test_a_server_is_trusted_only_once_the_system_has_its_authority(provider, monkeypatch):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    monkeypatch.setattr("brainmail.models.client._certificates", system_trust)  # not cached
+    with FakeModel({"word": "ferry"}, tls=context) as model, authority.cert_pem.tempfile() as path:
+        assert "certificate" in unavailable(connect(model.settings(provider=provider)).probe)
+        monkeypatch.setenv("SSL_CERT_FILE", path)
+        client = connect(model.settings(provider=provider))
+        assert client.complete_once("Which word?", SCHEMA, 20) == {"word": "ferry"}

@@ -384,4 +384,18 @@ def test_his_posts_are_those_of_the_one_under_discussion_or_of_nobody(ask):
 
 def test_a_quote_does_not_end_on_the_writers_own_question():
     text = CutText("Pumps wear. Why oil them? Oil keeps the rust off. It is cheap. Go on.")
-    assert text.starting_at(0, 5).completed(50).text.endswith("It is cheap.")
+    assert text.starting_at(0, 5).completed(50).text.endswith("the rust off.")
+
+
+def test_a_correction_may_bring_a_question_of_its_own(ask):
+    ask("What is the main downside of the Tarn pump?")
+    correction = "no, the rain barrel one. where does the water come from?"
+    assert "from the roof" in ask(correction).text and only_points(correction)
+    assert only_points("forget it. how many posts have I saved?") and not only_points("forget it")
+
+
+def test_an_item_that_was_chosen_stays_under_discussion_though_it_had_no_answer(ask):
+    listed = titles(ask("list my posts").citations)
+    chosen = f"the {('first', 'second', 'third')[listed.index(PUMP)]} one"
+    assert not ask(f"it's {chosen}. what colour is the handle?").citations
+    assert "Edda Voss" in ask("who designed it?").text

@@ -18,7 +18,7 @@ _PIECE = 7  # characters
 
 
 class FakeModel:
-    def __init__(self, answer=""):
+    def __init__(self, answer="", tls=None):
         self.name = "fake:1b"
         self.answer = answer
         self.finish = "stop"  # None: the runner dies, and the reply is never done
@@ -37,7 +37,9 @@ class FakeModel:
         self.headers = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
-        self.host = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.host = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -65,7 +65,7 @@ from brainmail.mail.replies.sentences import (
     without_joint,
 )
 from brainmail.mail.replies.spelling import respelt
-from brainmail.mail.replies.vocabulary import words
+from brainmail.mail.replies.vocabulary import WHEN, words
 from brainmail.text.sentences import rejoined
 
 MOST_COMMANDS = 30
@@ -434,6 +434,10 @@ class _Reading:
         if is_own or stands_alone(sentence):
             self._notes.append(sentence)
             references.latest = ()
+        elif answers_a_reminder(plain, self._listing) and not (
+            orders.commands or WHEN.search(plain)
+        ):
+            return
         elif not self._asides[sentence] and is_news(plain, self._listing):
             self._news[sentence] = bool(orders.commands) and self._line.startswith(sentence)
             references.latest = ()

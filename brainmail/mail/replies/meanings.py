@@ -94,6 +94,8 @@ def commands_of(clause: Clause, numbers: ItemNumbers, references: References) ->
         if shown := [verb for verb in verbs if clause.asks_to_see(verb)]:
             return [Command(verb, numbers) for verb in shown]
         verbs = [verb for verb in verbs if _accounts_for(verb, clause, numbers, references)]
+    if {*numbers} <= {*references.listing.todos} and re.match(r"cancel |forget ", clause.text):
+        verbs = [DISMISS if verb == "forget" else verb for verb in verbs]  # it is called off
     return [each for verb in verbs for each in _commands(verb, clause, numbers, references)]
 
 

@@ -45,10 +45,11 @@ from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 _MAY_BE_TALK = {PRAISE, LEAVE, DISMISS, NOT_NOW, "read", "move", "deleted", "more", "full"}
 _MEANT_AS_ORDER = re.compile(f"instead|please|needs? |^{DAY} for ")
 _UNDO_A_KIND = re.compile(
-    r"(?:undo|revert|reverse|take back) (?:the |that |my |those )?"
+    rf"(?:undo|revert|reverse|take back) (?:the |that |my |those |{ITEMS} )?"
     r"(?:(?P<delete>delet(?:e|ion|ing))|(?P<star>star(?:ring)?)|(?P<snooze>snooz(?:e|ing))"
     r"|(?P<tag>tag(?:ging)?)|(?P<skip>skip)|(?P<done>done))s?\b"
 )
+_HOW_TO_CORRECT = "Answer the mail that confirmed it with “undo”, and then what you want done."
 _OR_A_NOTE = " If it is a new note, begin with “note:”."
 _WORDS_OF_A_THOUGHT = 4  # unknown ones; a clause with fewer is taken for a mere reason
 
@@ -88,9 +89,9 @@ class ClauseReader:
             clauses = clauses_of(piece)
             is_bare = clauses and all(c.is_explicit and not c.verbs for c in clauses)
             if number and is_bare and not (self.commands or self._retracted):  # "I meant 3"
-                self.doubts.append((written, "Write “undo”, and then what you want done."))
+                self.doubts.append((written, _HOW_TO_CORRECT))
                 return True
-            if number and is_bare and self.commands == [Command("undo")]:
+            if number and is_bare and _only_undo(self.commands):
                 self.passed_over[f"I meant {piece.strip()}"] = ()
             is_understood |= self._read_clauses(clauses, written)
         return is_understood
@@ -206,7 +207,7 @@ class ClauseReader:
             self.add(Command("undo"))
         # In "unstar 5, changed my mind", it is only the reason.
         elif self._last and not (
-            self._last == [Command("undo")] or (is_last and self._last[-1].verb.startswith("un"))
+            _only_undo(self._last) or (is_last and self._last[-1].verb.startswith("un"))
         ):
             del self.commands[-len(self._last) :]
             self._retracted, self._last = self._last, []
@@ -481,6 +482,10 @@ class ClauseReader:
         ):
             return self.references.ask(hint=_OR_A_NOTE)
         return numbers
+
+
+def _only_undo(commands: list[Command]) -> bool:
+    return [command.verb for command in commands] == ["undo"]
 
 
 def _takes_back(sentence: str) -> bool:

@@ -353,7 +353,7 @@ def _has_nearly(name: str, word: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def stem_set(text: str) -> frozenset[str]:
-    found = re.findall(r"\w+", text.lower().replace("'s", ""))
+    found = re.findall(r"\w+", text.lower().replace("'s", "").replace("1:1", "oneonone"))
     return frozenset(stems_of(found, "en"))
 
 

@@ -9,7 +9,7 @@ from brainmail.library.library import Library
 from brainmail.recall.answers.answer import Citation
 from brainmail.text.passages import passages
 
-NOTHING_FITS = "Nothing that you saved answers that."
+NOTHING_FITS = "Nothing that you saved answers that, as far as I can tell."
 _OPENING_CHARACTERS = 3000
 
 

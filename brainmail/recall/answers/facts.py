@@ -11,7 +11,7 @@ from brainmail.recall.answers.defining import is_a_name, term_in
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief
 from brainmail.recall.answers.finding import Finder, Finding
 from brainmail.recall.answers.intent import focus_of, is_title_of, seeks_a_passage, subject_words
-from brainmail.recall.answers.quoting import doubt, gist, gists, quotation
+from brainmail.recall.answers.quoting import ONLY_THE_GIST, doubt, gist, gists, quotation
 from brainmail.recall.answers.stretches import Stretch
 from brainmail.recall.answers.wanted import wanted_by
 from brainmail.recall.search.index import Index
@@ -89,8 +89,10 @@ class Facts:
                 evidence = further if is_better else replace(evidence, sources=further.sources)
         return replace(evidence, subject=f"{subject} {focus}".strip()[:SUBJECT_CHARACTERS])
 
-    def in_another(self, described: str, last: Answer, refused: Sequence[Item]) -> Evidence:
-        """Ask the last question again, of the item that the user says that they meant."""
+    def in_another(
+        self, described: str, question: str, last: Answer, refused: Sequence[Item]
+    ) -> Evidence:
+        """Look in the item that the user says they meant. With no new question, ask the last."""
         own = self._find(described)
         fits = {
             ranked.number: own.signals.held[ranked.number] + own.signals.closeness[ranked.number]
@@ -102,10 +104,12 @@ class Facts:
         if not (item := next(iter(items.values()), None)):
             return Evidence()
         # An answer whose subject was dropped is private, and its question must stay out of this.
-        evidence = self.within(last.question, [item]) if last.subject else Evidence()
+        question = question or (last.question if last.subject else "")
+        evidence = self.within(question, [item]) if question else Evidence()
         if not evidence.quoted:
             brief = in_brief(self._library, item)
-            evidence = Evidence([brief], last.subject, quoted=[gist(brief)], is_sure=False)
+            quoted = [Paragraph(ONLY_THE_GIST), gist(brief)]
+            evidence = Evidence([brief], last.subject, quoted=quoted, is_sure=False)
         lead = f"Then you may mean “{clipped(item.title, 100)}”."
         return replace(evidence, lead=lead, scope=lead, drawn_on=origins([item]))
 

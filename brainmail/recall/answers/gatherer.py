@@ -132,8 +132,8 @@ class Gatherer:
             return plainly(_NO_SUCH_DAYS.format(parsed.unread_days))
         if parsed and (whose := unknown_owner(question)):
             return plainly(_WHOSE.format(whose))
-        if last and "items" not in last.listing and (described := other_item_in(question)):
-            return _after(self._facts.in_another(described, last, in_play[:1]), last)
+        if last and "items" not in last.listing and (meant := other_item_in(question)):
+            return _after(self._facts.in_another(*meant, last, in_play[:1]), last)
         if evidence := self._by_number(question, parsed, history, listed):
             return evidence
         if _is_of_the_text(question, last) and self._details(parsed, in_play):
@@ -148,7 +148,17 @@ class Gatherer:
         points_back = is_loose or carries_on(question) or not focus_of(question)
         if in_play and (points_back or (last and self._leans_on(question, in_play))):
             return self._follow_up(question, history, last, in_play)
-        return self._facts.afresh(question, in_play)
+        return self._afresh(question, last, in_play)
+
+    def _afresh(self, question: str, last: Answer | None, in_play: list[Item]) -> Evidence:
+        """If no item answers, try the one under discussion, provided that it has all the words."""
+        afresh = self._facts.afresh(question, in_play)
+        if afresh.quoted or not last or in_play[1:]:
+            return afresh
+        if self._lacking(subject_words(question), in_play):
+            return afresh
+        here = self._facts.within(question, in_play, last.subject)
+        return _after(here, last) if here.quoted else afresh
 
     def _leans_on(self, question: str, in_play: Sequence[Item]) -> bool:
         """Whether it is as short as "why seven?", and names nothing that the items lack."""
@@ -253,7 +263,8 @@ class Gatherer:
             f"{'The last' if each.number < 0 else f'Number {each.number}'} is “{item.title}”."
             for each, item in items.items()
         )
-        listing = {"pointed": True}
+        # A refusal names its item as the nearest, which keeps it under discussion.
+        listing = {"pointed": True} | {k: v for k, v in evidence.listing.items() if k == "nearest"}
         return _after(replace(evidence, legend=legend, listing=listing), latest)
 
     def _on_the_library(

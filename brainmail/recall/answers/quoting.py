@@ -14,7 +14,7 @@ from brainmail.text.wording import clipped
 
 NEAREST = "Nearest to it, though I found no answer there:"
 NOT_FOUND = "I could not find a clear answer."
-_ONLY_THE_GIST = f"{NOT_FOUND} In brief:"
+ONLY_THE_GIST = f"{NOT_FOUND} In brief:"
 _ONLY_QUOTES = "It takes a model to explain, compare or judge. I can only quote:"
 _NEEDS_A_MODEL = re.compile(
     r"\b(?:simpl\w+|differ\w*|compar\w+|contrast|common|(?:dis)?agree|matter|worth|think|eli5"
@@ -72,7 +72,7 @@ def quotation(stretch: Stretch) -> str:
 
 def gists(question: str, sources: Sequence[Citation]) -> list[Paragraph]:
     """Return each item in brief, having said so if the question wants more than quotes give."""
-    caveat = _ONLY_THE_GIST * asks_beyond_the_gist(question)
+    caveat = ONLY_THE_GIST * asks_beyond_the_gist(question)
     caveat = _ONLY_QUOTES if _NEEDS_A_MODEL.search(question) else caveat
     briefs = [gist(source, titled=True) for source in sources]
     return [Paragraph(caveat), *briefs] if caveat and briefs else briefs

@@ -33,6 +33,8 @@ _REFERENCE = re.compile(
     rf"|(?P<before>{_BEFORE})(?P<bare>\d{{1,2}}){_THEN}",
     re.IGNORECASE,
 )
+# "It's the second one.", once "it" is in the number's place.
+_ONLY_CHOOSES = re.compile(r"^(?:it['’]?s |I meant? )?it[.,] +(?=\w)", re.I)
 _PRONOUN = re.compile(
     rf"\b(?:it|its|they|them|their|he|him|his|she|her|these|those|both|(?:this|that) {THING}"
     rf"|which (?:one|of)|the (?:author|{THING})(?= (?:say|recommend|mention|suggest|about\W*$)))\b"
@@ -45,7 +47,7 @@ _PRONOUN = re.compile(
 _EMPTY_IT = re.compile(r"\bit\b.* (?:to|that|if|whether) \w", re.IGNORECASE)
 _NEW_SUBJECT = re.compile(
     r"(?:ok(?:ay)?\W+)?(?:(?:an? |on an? )?(?:different|new|another|separate|unrelated)"
-    r" (?:topic|subject|question|note)|unrelated|never ?mind"
+    r" (?:topic|subject|question|note)|unrelated|never ?mind|forget (?:it|that)"
     r"|(?:chang|switch)\w+ (?:of |the )?(?:topic|subject)s?"
     r"|(?:switching|moving(?: on)?|on) to(?: [\w+#]+){1,3}(?= ?:)) ?[:,.–—-]+ (?=\w)",
     re.IGNORECASE,
@@ -122,7 +124,7 @@ def references_in(question: str, count: int) -> tuple[list[Reference], str]:
         return f"{found['before'] or ''}it"
 
     rest = _REFERENCE.sub(take, re.sub(r"(?i)\bwhats\b", "what's", question)) if count else question
-    return list(dict.fromkeys(references)), rest
+    return list(dict.fromkeys(references)), _ONLY_CHOOSES.sub("", rest)
 
 
 def has_loose_pronoun(question: str) -> bool:
@@ -149,6 +151,8 @@ def without_change_of_subject(question: str) -> str:
 
 def only_points(text: str) -> bool:
     """Whether it is like "the rest" or "the bees one": after an answer, a question by itself."""
+    if text.endswith("?") and _NEW_SUBJECT.match(text):
+        return True
     text = text.strip(' \n."“”')
     is_sequel = _SEQUEL.fullmatch(text) or drops_the_period(text) or other_item_in(text)
     return bool(is_sequel) or asks_for_code(text) or asks_for_the_like(text)
@@ -178,12 +182,15 @@ def unknown_owner(question: str) -> str:
     return found["whose"] if (found := _THEIR_WORK.search(question)) else ""
 
 
-def other_item_in(question: str) -> str:
-    """Return "bees" for "no, not that. The one about bees", or "" if no item is turned down."""
-    opening = _REJECTION.match(question)
-    if not (opening and opening[0] and (described := _DESCRIBED.match(question, opening.end()))):
-        return ""
-    return focus_of(_UNSURE.sub("", question[described.end() :])).strip(" ,.?")
+def other_item_in(text: str) -> tuple[str, str] | None:
+    """Return "bees" and "why?" for "no, not that. The one about bees. Why?"."""
+    opening = _REJECTION.match(text)
+    if not (opening and opening[0]):
+        return None
+    naming, *question = re.split(r"(?<=[.?]) +", text[opening.end() :], maxsplit=1)
+    described = _DESCRIBED.match(naming)
+    words = described and focus_of(_UNSURE.sub("", naming[described.end() :])).strip(" ,.?")
+    return (words, "".join(question)) if words else None
 
 
 def asked_again(question: str, earlier: str) -> str:

@@ -11,7 +11,6 @@ from brainmail.text.sentences import language_of, split_paragraph, word_count
 
 _LONGEST_PIECE = 70  # words; longer code, or a sentence that never ends, is cut
 _LONGEST_LINE = 600  # characters
-_ANSWERING = 2  # sentences
 _LEANS_BACK = re.compile(r"(?:It|Its|This|That|These|Those|They|He|She|But|So|Instead|However)\b")
 _VERBATIM = (shapes.CODE, shapes.TABLE_ROW)
 
@@ -107,10 +106,8 @@ class Stretch:
         while stop - first > 1 and pieces[stop - 1].is_heading:
             stop -= 1
         ending = Stretch(self.of, stop - 1, stop).text
-        if fits(first, stop + 1) and (ending.endswith(":") or pieces[stop - 1].is_heading):
+        if fits(first, stop + 1) and (ending.endswith((":", "?")) or pieces[stop - 1].is_heading):
             stop += 1
-        elif ending.endswith("?"):  # a writer who asks goes on to answer
-            stop += sum(fits(first, stop + more) for more in range(1, _ANSWERING + 1))
         leans_back = pieces[first].is_verbatim or _LEANS_BACK.match(self.text)
         if leans_back and fits(first - 1, stop) and not pieces[first - 1].is_verbatim:
             first -= 1

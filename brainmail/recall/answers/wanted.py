@@ -7,7 +7,7 @@ from brainmail.recall.search.words import content_words
 
 _ASKS_AMOUNT = re.compile(
     r"\bhow (?:many|much|long|often|big|large|old)\b|\b(?:what|which) (?:year|date|percent)"
-    r"|^when (?:did|was|were|will)\b",
+    r"|\b(?:what|which) (?:\w+ )?(?:version|release)\b|^when (?:did|was|were|will)\b",
     re.IGNORECASE,
 )
 _AMOUNT = re.compile(
