@@ -106,7 +106,8 @@ def _moved(brain: Brain, thread: Thread, wrong: int, meant: ItemNumbers) -> Repl
         return None
     verb, undo = changes[0].verb, Command("undo", (wrong,))
     if verb == "delete":
-        return ReplyCommands((undo,), doubts=(("the new deletion", str(how_to_delete(meant))),))
+        named = f"I meant {', '.join(map(str, meant))}"
+        return ReplyCommands((undo,), doubts=((named, str(how_to_delete(meant))),))
     item = brain.library.public.get(thread.numbers[wrong])
     beside = {entry.text("text") for entry in brain.timeline.get_many(thread.made).values()}
     remarks = [each.text for each in item.annotations if each.text in beside] if item else []

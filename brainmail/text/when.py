@@ -23,7 +23,7 @@ _WAKING_HOURS = range(7, 23)
 _NIGHT_ENDS = 4  # "tonight at 1" is after midnight, and "tonight at 5" before it
 _PARTS_OF_DAY = {"morning": 9, "lunchtime": 12, "lunch": 12, "noon": 12, "midday": 12}
 _PARTS_OF_DAY |= {"afternoon": 14, "arvo": 14, "evening": 18, "night": 19, "tonight": 19}
-_PARTS_OF_DAY |= {"first thing": 8}
+_PARTS_OF_DAY |= {"first thing": 8, "after lunch": 14}
 _ZONES = {"utc": "UTC", "gmt": "UTC", "ce": "Europe/Paris", "e": "America/New_York"}
 _ZONES |= {"c": "America/Chicago", "m": "America/Denver", "p": "America/Los_Angeles"}
 CARDINALS = str.split("one two three four five six seven eight nine ten eleven twelve")
@@ -91,7 +91,7 @@ _FIGURES = re.compile(
     r"(?:[-/. ](?P<year>(?:20)?\d\d))?(?![\d:]| ?[ap]m)"
 )
 _DAYTIME = re.compile(
-    r"\b(?:in the |at )?(morning|first thing|lunchtime|(?<=at )lunch"
+    r"\b(?:in the |at )?(morning|first thing|after lunch|lunchtime|(?<=at )lunch"
     r"|afternoon|arvo|evening|night|tonight)\b"
 )
 _AFTER_DAY = re.compile(r"\|(?: morning| afternoon| evening| night)?,? $")

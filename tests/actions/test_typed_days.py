@@ -34,6 +34,7 @@ def test_a_date_with_two_readings_ahead_is_refused(brain, item, action, when):
         ("3/4/2026", "2026-04-03", None),  # 4 March has passed
         ("2027-04-05", "2027-04-05", None),
         ("tomorrow 9.30", "2026-03-09", "09:30:00"),
+        ("tomorrow after lunch", "2026-03-09", "14:00:00"),
         ("tonight", "2026-03-08", None),
         ("this weekend", "2026-03-08", None),
         ("later this month", "2026-03-31", None),

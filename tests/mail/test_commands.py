@@ -376,3 +376,16 @@ def test_a_few_words_to_a_reminder_are_on_it_and_no_new_note(text):
 def test_a_one_on_one_is_no_pair_of_numbers():
     listing = Listing({1: "Go 1.21 is out", 2: "1:1 with Dana on Thursday"}, [1, 2], todos={2})
     assert gist("The 1:1 got moved to Tuesday at 11", listing) == "snooze 2 to tuesday at 11"
+
+
+def test_a_verb_after_the_is_a_thing_that_names_its_to_do():
+    listing = Listing({1: "Lunch with Ana", 2: "Remove the feature flag"}, [1, 2], todos={1, 2})
+    text = "1 went well. Not touching the flag on a Friday, let's do Tuesday"
+    assert "snooze 2 tuesday" in gist(text, listing)
+
+
+@pytest.mark.parametrize("ending", ["so this slips to tomorrow", "so tomorrow"])
+def test_a_reason_and_a_day_move_the_reminder_that_they_answer(ending):
+    reminder = Listing({1: "Cut the release"}, [1], focus=(1,), todos={1})
+    (command,) = parse_commands(f"The build is red, {ending}", reminder).commands
+    assert (command.verb, command.numbers) == ("snooze", (1,))

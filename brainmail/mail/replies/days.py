@@ -18,7 +18,9 @@ _PAST_OR_FUTURE = re.compile(
 _UNREAD = re.compile(rf"(?<=^snooze {ITEMS} ).+|\b(?:until|till|after|(?<={ITEMS} )to) .+")
 _OF_ANOTHER_DAY = re.compile(r"\b(?:before(?:hand)?|earlier|ahead|in advance)\b")
 _PADDING = re.compile(r"\b(?:some ?time|later(?! in)|more|about|like|around|over) | or (?:two|so)")
-_SPAN = re.compile(r"(?:an?|\d+|one|two|three|four|five|a couple(?: of)?) (?:day|week|month)s?")
+_SPAN = re.compile(
+    r"(?:an?|\d+|one|two|three|four|five|a couple(?: of)?|a few) (?:day|week|month)s?"
+)
 _SOONER = re.compile(rf"\b(?:earlier|sooner)\b|\bbring {ITEMS} forward\b|\bmove {ITEMS} up\b")
 _THE_SAME = re.compile(r"\bsame (?:day|time)\b")
 _THEN = re.compile(

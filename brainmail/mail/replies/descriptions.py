@@ -35,7 +35,7 @@ _GROUP = re.compile(
     r"(?:ones|items|articles|links|posts|saves|stuff)|(?P<reading>articles|reading)"
     r"|(?:(?P<todos>to[ -]?dos|tasks|chores|reminders)|(?P<todo>to[ -]?do|task|reminder)))\b"
     rf"(?! (?!{words('setting').pattern})(?:about|on(?! \w+day)|from|by|list"
-    r"|(?:for|of) (?:the |item |number |#)?(?:\d|\w+ one)))"
+    r"|(?:for|of) (?:the |item |number |#)?(?:\d++(?! ?(?:d|w|m|day|week|month)s?\b)|\w+ one)))"
 )
 _AFTER_HEADING = r"(?= *(?:$|[^\w ])| (?:and|please|until|till|for next|are|were|as)\b)"
 _BEFORE_NOUN = re.compile(

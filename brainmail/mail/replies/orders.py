@@ -350,7 +350,7 @@ class ClauseReader:
             numbers = self.references.ask()
             return [Command("snooze", numbers, day_of(clause))]
         if not numbers or (clause.unknown and clause.references):
-            return self._with_day(clause) or self._note_subject(clause)
+            return self._with_day(clause, after) or self._note_subject(clause)
         if clause.has("negation") and clause.days and not clause.unknown:
             return [not_before(clause, numbers)]
         if clause.has("negation") and clause.unknown and not clause.text.startswith("not "):
@@ -384,9 +384,11 @@ class ClauseReader:
             raise how_to_delete(numbers)
         return [replace(command, numbers=numbers) for command in earlier]
 
-    def _with_day(self, clause: Clause) -> list[Command]:
+    def _with_day(self, clause: Clause, after: list[Clause]) -> list[Command]:
         """Read the day in "no time for 2, next week?"."""
-        numbers = self.references.latest
+        listing = self.references.listing
+        reminded = listing.focus if len(listing.focus) == 1 and listing.todos else ()
+        numbers = self.references.latest or (() if self.commands or after else reminded)
         is_other = (
             clause.unknown
             or clause.is_reason
