@@ -42,6 +42,8 @@ class Filters:
     until: date | None = None
     author: str | None = None
     open: bool = False
+    awake_on: date | None = None
+    snoozed_on: date | None = None
     starred: bool = False
     deleted: bool = False
     max_minutes: int | None = None

@@ -14,6 +14,7 @@ from brainmail.agents.pictures import has_pictures
 from brainmail.brain import Brain
 from brainmail.errors import UsageError
 from brainmail.fetch.failures import UNOPENED
+from brainmail.library.due_table import DueTable
 from brainmail.library.history import PAGE_AGENTS, History, agent_concerned
 from brainmail.library.item import Item
 from brainmail.library.library import Library
@@ -224,7 +225,10 @@ def replayable(agents: Sequence[Agent], name: str) -> Agent:
 
 
 def _append(library: Library, asks: Iterable[_Ask]) -> None:
+    due = DueTable(library)
     with library.timeline.transaction():
         for ask in asks:
             content = {"agent": ask.agent} | ({"open": True} if ask.opens else {})
             library.timeline.insert(new_entry(kinds.REQUEST, content, [ask.input]))
+            if ask.agent == kinds.DOWNLOAD_AGENT:  # or it would seem to wait for its old time
+                due.release([ask.input])

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from functools import cached_property
 
 from brainmail.clock import Span, to_ns
@@ -43,6 +43,8 @@ class Selection:
     saved: Span | None = None
     author: str | None = None  # the start of a name, or of any word in it
     open: bool = False  # only those that are not done
+    awake_on: date | None = None  # only those that are not snoozed past this day
+    snoozed_on: date | None = None  # only those that are
     starred: bool = False
     deleted: bool = False  # those alone, in place of all the others
     max_minutes: int | None = None  # of reading; an item with no text has no such time
@@ -257,6 +259,9 @@ class Library:
         if self.is_public and selection != Selection(saved=selection.saved, open=selection.open):
             terms.append("NOT private")
         terms += ["NOT done"] * selection.open + ["starred"] * selection.starred
+        for sign, day in (("<=", selection.awake_on), (">", selection.snoozed_on)):
+            terms += [f"ifnull(snoozed_until, '') {sign} ?"] * bool(day)
+            values += [str(day)] * bool(day)
         if selection.max_minutes is not None:
             terms.append("minutes BETWEEN 1 AND ?")
             values.append(_bound(selection.max_minutes))

@@ -57,8 +57,10 @@ class PageRequest:
     def item(self) -> Item:
         try:
             return self.reader.find(self.http.path_params["id"])
-        except BrainmailError as error:
-            raise HTTPException(404, str(error)) from None
+        except BrainmailError:
+            raise HTTPException(
+                404, "That item is not in your library. It may be erased."
+            ) from None
 
     @property
     def page_number(self) -> int:

@@ -139,3 +139,10 @@ def test_a_section_heading_is_no_node_of_the_graph(brain, tmp_path):
     brain.recall.export_graph(tmp_path / "all.graphml")
     names = ElementTree.parse(tmp_path / "all.graphml").iterfind(".//*[@labels=':Name']")
     assert [name.findtext("*[@key='label']") for name in names] == ["Ilse Varnek"]
+
+
+def test_notes_are_not_related_by_their_day(brain):
+    for text in ("Dentist on Friday 12 March", "Bins out on Friday 12 March"):
+        brain.add(text)
+    brain.process()
+    assert brain.recall.related(brain.items()[0]) == []

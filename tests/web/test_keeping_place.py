@@ -147,6 +147,10 @@ def test_a_retry_says_how_it_went_and_when_the_next_try_is(brain, page, web):
         trouble = page.locator(".day .trouble")
         expect(trouble).to_contain_text("HTTP 503")
         expect(trouble).to_contain_text("The next try is")
+        web.serve("/busy", "Broken.", 500)
+        page.get_by_role("button", name="Retry").click()
+        expect(trouble).to_contain_text("HTTP 500")
+        expect(trouble).to_contain_text("Last tried")
         web.serve("/busy", "Gone.", 404)
         page.get_by_role("button", name="Retry").click()
         expect(trouble).to_contain_text("HTTP 404")
@@ -191,8 +195,9 @@ def test_a_new_save_appears_and_moves_nothing(brain, timeline):
 
 def test_months_are_reached_by_keyboard(timeline):
     timeline.keyboard.press("m")
+    timeline.keyboard.type("Feb")
     with timeline.expect_navigation():
-        timeline.keyboard.type("Feb")
+        timeline.keyboard.press("Enter")
     expect(timeline.locator(".day .title").first).to_have_text("Post 11")
 
 

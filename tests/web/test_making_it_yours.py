@@ -1,8 +1,9 @@
 """In Chromium: remarks, highlights, edits, deleting, erasing, and the backlog in bulk."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
+import time_machine
 from playwright.sync_api import expect
 
 from brainmail.actions.table import action_named, perform
@@ -127,26 +128,49 @@ def test_row_by_row_the_mark_moves_on(brain, page):
     }
 
 
-def test_keys_in_quick_succession_reach_a_row_each_and_all_spares_the_snoozed(brain, page):
+def test_keys_in_quick_succession_reach_a_row_each_and_the_snoozed_leave_the_list(brain, page):
     for number in range(5):
         shelve(brain, f"Post {number}", datetime(2020, 1, 9 - number, tzinfo=UTC))
     page.goto(f"{page.url}backlog")
     page.keyboard.type("jld#")
-    expect(page.locator(".row .title")).to_have_text(["Post 0", "Post 3", "Post 4"])
-    expect(page.locator("#choose-all")).to_contain_text("Choose all 2 with no day")
+    expect(page.locator(".row .title")).to_have_text(["Post 3", "Post 4"])
+    expect(page.locator("h1")).to_have_text("2 open items")
     page.keyboard.type("*d")
+    expect(page.locator(".row")).to_have_count(0)
+    page.goto(f"{page.url}?show=snoozed")
     expect(page.locator(".row .title")).to_have_text(["Post 0"])
     assert [item.title for item in brain.items() if item.done] == ["Post 1", "Post 3", "Post 4"]
     assert brain.items()[0].snoozed_until
 
 
-def test_choosing_all_spares_a_to_do_with_a_day(brain, page):
+def test_a_topics_name_is_typed_whole_and_no_letter_is_a_command(brain, page):
+    for topic in ("Java", "Jekyll"):
+        shelve(brain, f"On {topic}", topics=[topic])
+    page.goto(f"{page.url}backlog")
+    head = brain.timeline.head()
+    page.keyboard.type("tJekyll", delay=150)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.locator(".row .title")).to_have_text(["On Jekyll"])
+    assert brain.timeline.head() == head
+
+
+def test_a_to_do_says_whether_it_is_coming_or_overdue(brain, client):
+    brain.add("Call the dentist in 3 days")
+    assert "Coming up" in client.get("/").text
+    with time_machine.travel(datetime.now(UTC) + timedelta(days=5)):
+        front = client.get("/").text
+    assert "overdue since" in front and "Coming up" not in front
+
+
+def test_choosing_all_spares_a_to_do_with_a_day_and_what_is_starred(brain, page):
     shelve(brain, "Tides")
+    perform(brain, action_named("star"), shelve(brain, "Moon").id)
     brain.add("Call the dentist tomorrow")
     page.goto(f"{page.url}backlog")
     page.keyboard.type("*d")
-    expect(page.locator(".row .title")).to_have_text(["Call the dentist tomorrow"])
-    assert [item.title for item in brain.items() if not item.done] == ["Call the dentist tomorrow"]
+    expect(page.locator(".row .title")).to_have_text(["Call the dentist tomorrow", "Moon"])
+    assert [item.title for item in brain.items() if item.done] == ["Tides"]
 
 
 def test_an_article_that_is_due_stands_once_above_the_timeline(brain, client):

@@ -77,7 +77,7 @@ def test_a_bad_address_gets_a_page_that_says_why(brain, client):
         "/?page=" + "9" * 30: (400, "not a page number"),
         "/?until=0001-01-01": (200, "Nothing was saved this far back"),
         "/?until=9999-12-31": (200, "Tides"),
-        "/items/nonsense": (404, "No item has the id"),
+        "/items/nonsense": (404, "not in your library"),
         "/topic?name=%00%ff": (404, "No item has the topic"),
         "/digests/nonsense": (404, "No digest"),
         "/search?q=" + "a" * 1001: (400, "at most 1,000"),
@@ -234,3 +234,11 @@ def test_the_front_suggests_what_to_read_once_there_is_a_choice(brain, client):
     assert texts(client.get("/"), "#read-next .title") == []
     shelve(brain, "Queues", MARCH)
     assert len(texts(client.get("/"), "#read-next .title")) == 3
+
+
+def test_a_retry_is_under_way_before_any_agent_has_seen_it(brain, client, web):
+    brain.add(web.serve("/busy", "Later.", 503))
+    brain.process()
+    (item,) = brain.items()
+    client.post(f"/items/{item.id}/retry")
+    assert "data-trying" in client.get(f"/items/{item.id}").text

@@ -15,6 +15,7 @@ from brainmail.recall.search.word_index import Scores
 from brainmail.recall.search.words import counted_words
 from brainmail.text.sentences import language_of
 from brainmail.text.stems import stem
+from brainmail.text.wording import MONTHS, WEEKDAYS
 from brainmail.timeline.database import Database
 
 SCHEMA = """
@@ -61,7 +62,8 @@ class Profiles:
         language, uses = language_of(document.prose or text), Counter[int]()
         words: dict[int, str] = {}
         counts = counted_words(without_section_headings(text), language)
-        del counts["introduction"]  # in a title too, it tells the kind of text and not its subject
+        for word in ("introduction", *WEEKDAYS, *MONTHS):
+            del counts[word]  # in a title too, these tell a text's kind or day, and not its subject
         # Two texts that have "Ilse Varnek" share more than two that have "Ilse" and "Varnek".
         counts.update({name: _NAME_USES * text.count(name) for name in names if " " in name})
         for word, count in (+counts).most_common(2 * _MOST_WORDS):

@@ -47,8 +47,21 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("form button, .chip, .row .title")) event.preventDefault();
 });
 
+// Each key changes a closed list. Were it sent then, the rest of the name would be taken for commands.
+const filterOf = (field) => (field.form?.matches("[data-on-change]") ? field.form : null);
+let [isTyping, unsent] = [false, null];
+
+document.addEventListener("keydown", ({ target, key }) => {
+  isTyping = target.matches("select") && key !== "Enter";
+  if (key === "Escape") unsent?.reset(), (unsent = null);
+  if (key === "Enter") unsent?.requestSubmit();
+}, true);
+for (const type of ["keyup", "pointerdown"]) document.addEventListener(type, () => (isTyping = false));
+document.addEventListener("focusout", () => unsent?.requestSubmit());
+
 document.addEventListener("change", ({ target }) => {
-  if (target.form?.matches("[data-on-change]")) target.form.requestSubmit();
+  unsent = isTyping ? filterOf(target) : null;
+  if (!isTyping) filterOf(target)?.requestSubmit();
 });
 
 addEventListener("pageshow", () => {
