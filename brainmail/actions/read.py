@@ -42,11 +42,11 @@ class Filters:
     until: date | None = None
     author: str | None = None
     open: bool = False
-    awake_on: date | None = None
-    snoozed_on: date | None = None
     starred: bool = False
     deleted: bool = False
     max_minutes: int | None = None
+    awake_on: date | None = None
+    snoozed_on: date | None = None
 
     def within(self, zone: tzinfo) -> Selection:
         saved = Span.of_days(self.since, self.until, zone) if self.since or self.until else None

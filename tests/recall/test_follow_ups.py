@@ -21,6 +21,7 @@ from brainmail.recall.answers.references import (
     in_full,
     only_points,
     other_item_in,
+    without_remark,
 )
 from brainmail.recall.answers.stretches import CutText
 from tests.support.articles import shelve
@@ -399,3 +400,11 @@ def test_an_item_that_was_chosen_stays_under_discussion_though_it_had_no_answer(
     chosen = f"the {('first', 'second', 'third')[listed.index(PUMP)]} one"
     assert not ask(f"it's {chosen}. what colour is the handle?").citations
     assert "Edda Voss" in ask("who designed it?").text
+
+
+@pytest.mark.parametrize("remark", ["ugh.", "Yeah, that post.", "Right one!"])
+def test_a_remark_before_a_question_is_no_part_of_it(ask, remark):
+    ask("What is the main downside of the Tarn pump?")
+    assert "Edda Voss" in ask(f"{remark} Who designed it?").text
+    assert without_remark(f"{remark} Who?") == "Who?"
+    assert without_remark("The pump leaks. Why?") == "The pump leaks. Why?"

@@ -43,6 +43,7 @@ from brainmail.recall.answers.references import (
     unknown_owner,
     with_author,
     without_change_of_subject,
+    without_remark,
 )
 from brainmail.recall.answers.selecting import Selected, Selector, is_written_on
 from brainmail.recall.search.document import own_words
@@ -101,6 +102,7 @@ class Gatherer:
         in_play = [*filter(None, self._named_by(last) if last else listed)]
         if question != typed and subject_words(question) and not has_loose_pronoun(question):
             last, in_play = None, []
+        question = without_remark(question)
         spelt_out = self._spelt_out(question, history, in_play)
         evidence = self._gather(spelt_out, history, listed, last, in_play)
         if spelt_out == question:

@@ -33,8 +33,12 @@ _REFERENCE = re.compile(
     rf"|(?P<before>{_BEFORE})(?P<bare>\d{{1,2}}){_THEN}",
     re.IGNORECASE,
 )
-# "It's the second one.", once "it" is in the number's place.
-_ONLY_CHOOSES = re.compile(r"^(?:it['’]?s |I meant? )?it[.,] +(?=\w)", re.I)
+_FIRST_SENTENCE = re.compile(r"[^.!?]{1,40}[.!]+ +(?=\w)")
+_REMARK = re.compile(
+    r"\b(?:yeah|yes|yep|ok(?:ay)?|right|exactly|correct|good|great|nice|cool|wow|ugh|hmm+|huh|ah|oh"
+    r"|makes sense|got it|I see|meant?)\b",
+    re.IGNORECASE,
+)
 _PRONOUN = re.compile(
     rf"\b(?:it|its|they|them|their|he|him|his|she|her|these|those|both|(?:this|that) {THING}"
     rf"|which (?:one|of)|the (?:author|{THING})(?= (?:say|recommend|mention|suggest|about\W*$)))\b"
@@ -48,6 +52,7 @@ _EMPTY_IT = re.compile(r"\bit\b.* (?:to|that|if|whether) \w", re.IGNORECASE)
 _NEW_SUBJECT = re.compile(
     r"(?:ok(?:ay)?\W+)?(?:(?:an? |on an? )?(?:different|new|another|separate|unrelated)"
     r" (?:topic|subject|question|note)|unrelated|never ?mind|forget (?:it|that)"
+    r"|(?:something|(?:a )?(?:different|another) thing)(?: else)?(?= ?:)"
     r"|(?:chang|switch)\w+ (?:of |the )?(?:topic|subject)s?"
     r"|(?:switching|moving(?: on)?|on) to(?: [\w+#]+){1,3}(?= ?:)) ?[:,.–—-]+ (?=\w)",
     re.IGNORECASE,
@@ -124,7 +129,7 @@ def references_in(question: str, count: int) -> tuple[list[Reference], str]:
         return f"{found['before'] or ''}it"
 
     rest = _REFERENCE.sub(take, re.sub(r"(?i)\bwhats\b", "what's", question)) if count else question
-    return list(dict.fromkeys(references)), _ONLY_CHOOSES.sub("", rest)
+    return list(dict.fromkeys(references)), without_remark(rest)
 
 
 def has_loose_pronoun(question: str) -> bool:
@@ -143,6 +148,13 @@ def has_loose_pronoun(question: str) -> bool:
 def may_point_nowhere(question: str) -> bool:
     """Whether its "it" may stand for nothing, as in "how long does it take to proof a loaf?"."""
     return bool(_EMPTY_IT.search(question))
+
+
+def without_remark(question: str) -> str:
+    """Drop an opening such as "Yes, that post.", whose words would be looked for too."""
+    found = _FIRST_SENTENCE.match(question)
+    is_idle = found and not (focus_of(_REMARK.sub("", found[0])) or _REFERENCE.search(found[0]))
+    return question[found.end() :] if found and is_idle else question
 
 
 def without_change_of_subject(question: str) -> str:
