@@ -154,7 +154,9 @@ def without_remark(question: str) -> str:
     """Drop an opening such as "Yes, that post.", whose words would be looked for too."""
     found = _FIRST_SENTENCE.match(question)
     is_idle = found and not (focus_of(_REMARK.sub("", found[0])) or _REFERENCE.search(found[0]))
-    return question[found.end() :] if found and is_idle else question
+    return (
+        question[found.end() :] if found and is_idle and not other_item_in(question) else question
+    )
 
 
 def without_change_of_subject(question: str) -> str:
