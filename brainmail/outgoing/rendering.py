@@ -262,7 +262,7 @@ class Renderer:
         """Shrink lines to titles, then leave titles out, until it fits. The plain text has all."""
         import css_inline
 
-        inliner = css_inline.CSSInliner(load_remote_stylesheets=False)
+        inliner = css_inline.CSSInliner(link_tags="remove", keep_uninlined_css="none")
         values = self._values(content)
         room, titles = MOST_IN_FULL, min(_MOST_TITLES, sum(1 for _ in content.lines()))
         while True:

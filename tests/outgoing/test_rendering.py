@@ -31,6 +31,8 @@ def test_both_parts_hold_all_that_is_known_of_an_item(brain, smtp):
     token = smtp.messages[0]["Message-ID"][1:].partition("@")[0]
     assert links[:2] == [url, f"mailto:me@example.com?subject=more 1 [bm:{token}]"]
     assert page.xpath("//h3[@style]")
+    (kept,) = page.xpath("//style/text()")
+    assert "prefers-color-scheme: dark" in kept
     assert not page.xpath("//img | //link | //script")
 
 
