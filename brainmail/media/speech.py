@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from brainmail.errors import BrainmailError
+from brainmail.media.transcripts import Phrase
 from brainmail.workers import renew_time_limit
 
 if TYPE_CHECKING:
@@ -35,13 +36,6 @@ _SOUND_LABEL = re.compile(r"\[[^\]]*\]|\*[^*]*\*|^\s*\([^)]*\)\s*$|[♪♫🎵�
 
 class NoSpeechModel(BrainmailError):
     """The model is not on this machine, and cannot be had now."""
-
-
-@dataclass(frozen=True)
-class Phrase:
-    start: float
-    end: float
-    text: str
 
 
 @dataclass(frozen=True)

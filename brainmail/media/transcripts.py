@@ -1,14 +1,21 @@
 """A transcript as a text: paragraphs, each with the second at which it begins."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from brainmail.media.speech import Phrase
 from brainmail.text.markdown import as_paragraphs
 from brainmail.text.wording import clock_time
 
 _PARAGRAPH_CHARACTERS = 400
 _PAUSE_SECONDS = 3
 _SENTENCE_ENDS = (".", "?", "!", "。", "？", "！")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    start: float
+    end: float
+    text: str
 
 
 def in_paragraphs(phrases: Sequence[Phrase]) -> list[Phrase]:
@@ -23,7 +30,7 @@ def in_paragraphs(phrases: Sequence[Phrase]) -> list[Phrase]:
 
 
 def _ends_before(paragraph: Phrase, phrase: Phrase) -> bool:
-    if not paragraph.text.endswith(_SENTENCE_ENDS):  # Whisper may leave out every full stop
+    if not paragraph.text.endswith(_SENTENCE_ENDS):  # a machine may write no full stop
         return len(paragraph.text) > 2 * _PARAGRAPH_CHARACTERS
     is_pause = phrase.start - paragraph.end > _PAUSE_SECONDS
     return is_pause or len(paragraph.text) > _PARAGRAPH_CHARACTERS

@@ -7,8 +7,7 @@ import pytest
 from PIL import Image
 
 from brainmail.media import speech
-from brainmail.media.speech import Phrase
-from brainmail.media.transcripts import in_paragraphs, with_timestamps
+from brainmail.media.transcripts import Phrase, in_paragraphs, with_timestamps
 from brainmail.media.types import is_cut_short, item_kind, media_type_of
 from brainmail.media.values import ReadError
 from tests.support.pictures import drawn

@@ -11,6 +11,7 @@ from brainmail.fetch.failures import unless_refused
 from brainmail.fetch.sites.answers import Answers, Requests, if_valid, parsed
 from brainmail.media.days import day_in
 from brainmail.media.markup import parse
+from brainmail.media.transcripts import Phrase, in_paragraphs
 from brainmail.media.values import Page, Resource
 from brainmail.text.characters import as_text, one_line
 
@@ -21,7 +22,6 @@ _CLIENTS = (
     {"clientName": "VISIONOS", "clientVersion": "1.02"},
     {"clientName": "ANDROID_VR", "clientVersion": "1.65.10"},
 )
-_PARAGRAPH_CHARACTERS = 600
 
 
 class _Part(BaseModel):
@@ -114,12 +114,5 @@ def read(answers: Answers) -> Page:
 def _transcript(response: Resource) -> str:
     """Join the cues, which are <text> or <p> by the format, into paragraphs of a readable size."""
     cues = parse(response.body, response.content_type).iter("text", "p")
-    paragraphs = [""]
-    for cue in cues:
-        last = paragraphs[-1]
-        # Automatic captions have no full stops to wait for.
-        ended = last.endswith((".", "?", "!", "。")) or len(last) > 2 * _PARAGRAPH_CHARACTERS
-        if ended and len(last) > _PARAGRAPH_CHARACTERS:
-            paragraphs.append("")
-        paragraphs[-1] += " " + html.unescape(cue.text_content()).strip()
-    return as_text(paragraphs)
+    untimed = [Phrase(0, 0, html.unescape(cue.text_content()).strip()) for cue in cues]
+    return as_text(paragraph.text for paragraph in in_paragraphs(untimed))
