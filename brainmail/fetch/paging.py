@@ -28,9 +28,11 @@ if TYPE_CHECKING:  # a worker only reads, and is spared loading the HTTP client
 
 MOST_PAGES = 10
 _MOST_BYTES = 20_000_000
-_LINK = re.compile(rb"""href=["']([^"'<>#]{1,500}+)""")
-_LABEL = rb"[^<>]{0,500}+>\s*+(?:<\w[^<>]*+>\s*+)?(?:(\d{1,3})\s*<|Next\b)"
-_NUMBERED_LINK = re.compile(_LINK.pattern + _LABEL)
+# An address, and its label if that is a pager's.
+_LINK = re.compile(
+    rb"""href=["']([^"'<>#]{1,500}+)"""
+    rb"(?:[^<>]{0,500}+>\s*+(?:<\w[^<>]*+>\s*+)?(\d{1,3}(?=\s*<)|Next\b))?"
+)
 _WORD = r"(?:page|paged|pg|pagina|seite|pagenum|page_no)"
 _NAMED_NUMBER = re.compile(
     rf"(?:(?<!comment)[/_-]{_WORD}[/_-]?|[?&]{_WORD}=)(\d{{1,3}})(?![\w-])", re.I
@@ -87,15 +89,19 @@ def _next_page_address(pages: Sequence[Resource]) -> str | None:
     first, last = pages[0], pages[-1]
     if "html" not in label_in(last.content_type) or not first.url:
         return None
-    url = _by_label(pages) or _by_number(pages)
+    links = _LINK.findall(last.body)
+    url = _by_label(pages, links) or _by_number(pages, [link for link, _ in links])
     return url if url and not _is_listing(first) else None
 
 
-def _by_label(pages: Sequence[Resource]) -> str | None:
+def _by_label(pages: Sequence[Resource], links: list[tuple[bytes, bytes]]) -> str | None:
     """Go by a pager's "2", "3" or "Next", whose addresses may count posts, or pages from 0."""
     first, last = pages[0], pages[-1]
-    links = _NUMBERED_LINK.findall(last.body)
-    labelled = {_address(last, link): int(n or len(pages) + 1) for link, n in links}
+    labelled = {
+        _address(last, link): int(label) if label.isdigit() else len(pages) + 1
+        for link, label in links
+        if label
+    }
     for pattern in (_OFFSET, _NAMED_NUMBER) if labelled else ():
         stem, at = _numbered(url_key(last.url), pattern)
         places = {url: _numbered(url_key(url), pattern) for url in labelled}
@@ -109,7 +115,7 @@ def _by_label(pages: Sequence[Resource]) -> str | None:
     return None
 
 
-def _by_number(pages: Sequence[Resource]) -> str | None:
+def _by_number(pages: Sequence[Resource], links: list[bytes]) -> str | None:
     first, last = pages[0], pages[-1]
     stem, start = _numbered(url_key(first.url), _NAMED_NUMBER)
     wanted = (1 if start is None else start) + len(pages)
@@ -117,7 +123,7 @@ def _by_number(pages: Sequence[Resource]) -> str | None:
     number = re.compile(
         rb"%d(?![\w-])(?:(?<=[\W_epg]%d)|(?<=[\W_epg]0%d)(?!/\w))" % (wanted, wanted, wanted)
     )
-    for link in filter(number.search, _links_like(stem, last.body)):
+    for link in filter(number.search, _links_like(stem, links)):
         url = _address(last, link)
         places = (_numbered(url_key(url), each) for each in (_NAMED_NUMBER, _BARE_NUMBER))
         if (stem, wanted) in places:
@@ -129,12 +135,15 @@ def _address(page: Resource, link: bytes) -> str:
     return web_address(page.url, html.unescape(link.decode(errors="replace"))) or ""
 
 
-def _links_like(stem: str, body: bytes) -> list[bytes]:
+def _links_like(stem: str, links: list[bytes]) -> list[bytes]:
     """Return the links that may share the stem: they are relative, or have its longest word."""
     path = unquote(stem.partition("&")[0].partition("/")[2]).lower()
     word = max(re.findall("[a-z]+", path), key=len, default="").encode()
-    links = dict.fromkeys(_LINK.findall(body))
-    return [each for each in links if word in each.lower() or not each.startswith((b"/", b"http"))]
+    return [
+        each
+        for each in dict.fromkeys(links)
+        if word in each.lower() or not each.startswith((b"/", b"http"))
+    ]
 
 
 def _numbered(key: str, pattern: re.Pattern[str]) -> tuple[str, int | None]:
