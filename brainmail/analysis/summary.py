@@ -26,6 +26,7 @@ _MOST_SENTENCES = 400
 _QUESTION_WORDS = 32
 _LONG_QUESTION_WORDS = 42
 _REPLIES_TRIED = 5
+_FEWEST_SEQUELS = 2  # one more post by the asker is only an afterthought
 _README_SENTENCES = 6
 _ABSTRACT_SENTENCES = range(3, 16)
 _OWN_WORDS = 0.75  # the share of a description's words that the text must have
@@ -105,8 +106,11 @@ def _of_repository(title: str, parts: Sequence[TextBlock], description: str) -> 
 
 
 def _of_thread(title: str, parts: Sequence[TextBlock]) -> str:
-    """Return what the opening post asks, and the best reply that says something."""
+    """Return what the opening post asks and the best reply, unless its writer just goes on."""
     opening, *replies = posts_of(_with_stops(parts))
+    sequels = [*takewhile(lambda post: post.writer == opening.writer, replies)]
+    if len(sequels) >= _FEWEST_SEQUELS and not any(post.is_accepted for post in replies):
+        return _of_article(title, [part for post in (opening, *sequels) for part in post.parts])
     room = MOST_WORDS - word_count(question := _question(title, opening.parts)) - 1
     for post in best_replies(title, opening, replies)[:_REPLIES_TRIED]:
         chooser = SentenceChooser(salience := salience_of(title, post.parts))

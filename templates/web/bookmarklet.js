@@ -7,7 +7,7 @@ void (async () => {
   const LONGEST_FRAGMENT = 1e6;
   const UNSENT = /^(script|style|noscript|template|input|textarea|select|iframe|object|embed|svg|canvas|dialog)$/;
   const EMPTY = /^(area|br|col|hr|img|source|track|wbr)$/;
-  const ATTRIBUTES = /^(alt|alttext|aria-hidden|author|class|colspan|datetime|depth|dir|display|encoding|height|id|indent|itemprop|itemscope|itemtype|lang|rel|role|rowspan|start|title|width|data-(lang|language|latex|tex|testid))$/;
+  const ATTRIBUTES = /^(alt|alttext|aria-hidden|author|class|colspan|created|created-timestamp|datetime|depth|dir|display|encoding|height|id|indent|itemprop|itemscope|itemtype|lang|rel|role|rowspan|slot|start|title|width|data-(lang|language|latex|tex|testid))$/;
   const META = /^(author|description|generator|(og|article|twitter|dc)[:.].*|citation_.*)$/i;
   const SECRET = /token|auth(?!or)|[cx]srf|nonce|sess|secret|sig|key|^sid$/i;
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from brainmail.actions.rerun import retry
 from brainmail.timeline import kinds
 from tests.support import articles
+from tests.support.drawn import ADVISED, ASKED, REDDIT_THREAD, SOLVED, X_THREAD
 
 STRICT = {
     "Content-Security-Policy": (
@@ -95,6 +96,28 @@ def test_it_repairs_an_item_behind_a_login_and_sends_no_secret(brain, page, addr
     retry(brain.library, item)
     brain.process()
     assert (brain.items()[0].state, brain.library.text(brain.items()[0])) == ("ready", text)
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "lines"),
+    [
+        ("/ada/status/1", X_THREAD, ["Ada · 2024-03-01", ASKED, "Brook · 2024-03-01", ADVISED]),
+        (
+            "/r/pumps/comments/1abc/",
+            REDDIT_THREAD,
+            [
+                *("ada · 2024-03-01", ASKED, "brook · 2024-03-02", ADVISED),
+                *("ada → brook · 2024-03-02", SOLVED),
+            ],
+        ),
+    ],
+    ids=["X", "Reddit"],
+)
+def test_a_thread_keeps_who_said_what(brain, web, page, click, path, source, lines):
+    page.goto(web.route(path, lambda exchange: exchange.reply(source)))
+    save(opened_by(click, page))
+    brain.process()
+    assert brain.library.text(brain.items()[0]).split("\n") == lines
 
 
 def test_with_no_window_allowed_it_uses_the_tab_and_the_page_can_be_left_out(brain, page, click):

@@ -12,6 +12,7 @@ from brainmail.text.characters import one_line
 
 _SEPARATOR = re.compile(r"( [-–—·•»«›/] | :: | \| |(?<=\w)\| ?(?=\w)| \|(?=\w)| ?｜ ?)")
 _HOME = re.compile(r"(?:https?://[^/]+/?|/)(?:index\.\w+)?")
+_UNREAD_COUNT = re.compile(r"^\(\d{1,2}\+?\) ")  # which a site shows to one who is signed in
 _SITE_NAME_WORDS = 4
 _SHORTEST_TELLING = 4  # letters of a word
 
@@ -23,7 +24,7 @@ def title_of(
 
     `window` is the text of <title>, and `tops` are the <h1>s.
     """
-    window = _clean(html.unescape(window))
+    window = _UNREAD_COUNT.sub("", _clean(html.unescape(window)))
     shared = _clean(html.unescape(meta.get("og:title") or meta.get("twitter:title") or ""))
     logos = [_heading(each) for each in tops if len(tops) > 1 and _leads_home(each)]
     said = (meta.get("og:site_name", ""), site, *site.split(".")[:-1], *logos)

@@ -11,6 +11,7 @@ from brainmail.media.days import day_in
 from brainmail.media.html.blocks import Block
 from brainmail.media.html.head import Head
 from brainmail.media.html.linked_data import Thing, loaded, objects, text_in, things_in
+from brainmail.media.threads.drawn import drawn_posts
 from brainmail.media.threads.layout import posts_by_layout
 from brainmail.media.threads.posts import Post, html_body, plain_body, thread_page
 from brainmail.media.threads.runs import has_like_posts, letters
@@ -52,7 +53,7 @@ def read_thread(tree: HtmlElement, head: Head, shown: Callable[[], Sequence[Bloc
     if not is_declared and "article:published_time" in head.labels:
         return None
     declared = _declared_posts(head.scripts)
-    posts = _preloaded_posts(tree) or _mailed_posts(tree)
+    posts = drawn_posts(tree, head) or _preloaded_posts(tree) or _mailed_posts(tree)
     if not posts and (is_declared or has_like_posts(shown())):
         posts = _signed(posts_by_layout(tree, head, is_declared=is_declared), declared)
     posts = posts or declared
