@@ -16,6 +16,11 @@ TODAY = date(2025, 6, 18)  # a Wednesday
 MAY = {"first": "2025-05-01", "last": "2025-05-31"}
 
 
+def labelled(word):
+    """A word before "posts" may be their subject or their source."""
+    return {"subjects": (word,), "labels": (word,)}
+
+
 @pytest.mark.parametrize(
     ("question", "understood"),
     [
@@ -23,12 +28,13 @@ MAY = {"first": "2025-05-01", "last": "2025-05-31"}
         ("show me the links I sent myself in May", {"wants": "list", "kind": "link", **MAY}),
         (
             "How many Rust posts have I saved?",
-            {"wants": "count", "kind": "post", "subjects": ("Rust",)},
+            {"wants": "count", "kind": "post", **labelled("Rust")},
         ),
         (
             "how many C++ articles do I have",
-            {"wants": "count", "kind": "post", "subjects": ("C++",)},
+            {"wants": "count", "kind": "post", **labelled("C++")},
         ),
+        ("my bee-related posts", {"kind": "post", **labelled("bee")}),
         ("What did I save about Go in May?", {"subjects": ("Go",), **MAY}),
         ("In May, what did I save on tail latency?", {"subjects": ("tail latency",), **MAY}),
         ("Which papers on caching did I save?", {"kind": "paper", "subjects": ("caching",)}),
@@ -40,7 +46,7 @@ MAY = {"first": "2025-05-01", "last": "2025-05-31"}
             {"kind": "post", "source": "Byrne", "subjects": ("bees",)},
         ),
         ("When did I save Hard Mode Rust?", {"wants": "when", "subjects": ("Hard Mode Rust",)}),
-        ("Who wrote the Bitcoin post?", {"wants": "who", "kind": "post", "subjects": ("Bitcoin",)}),
+        ("Who wrote the Bitcoin post?", {"wants": "who", "kind": "post", **labelled("Bitcoin")}),
         ("Which sites do I save most from?", {"wants": "sites"}),
         ("What topics did I read about in May?", {"wants": "topics", **MAY}),
         ("What's unread?", {"states": ("unread",)}),
@@ -76,7 +82,7 @@ MAY = {"first": "2025-05-01", "last": "2025-05-31"}
         ),
         (
             "What is the link to my bees post?",
-            {"wants": "address", "kind": "post", "subjects": ("bees",)},
+            {"wants": "address", "kind": "post", **labelled("bees")},
         ),
         ("What have I learned about SQLite?", {"wants": "overview", "subjects": ("SQLite",)}),
     ],
@@ -239,3 +245,29 @@ def test_questions_on_the_users_own_words_leave_out_what_they_only_saved(brain):
     assert "You wrote on no items" in brain.recall.ask("What did I write about cars?").text
     thought = brain.recall.ask("What did I think was the cause of the delay?")
     assert titles(thought.sources) == ["Tides"] and "basin resonance" in thought.text
+
+
+def test_a_subject_of_two_parts_needs_both(brain):
+    audit = "An audit of unsafe code is the core of security. Security needs care. " * 5
+    articles.shelve(brain, "Auditing unsafe code", topics=["Rust"], text=f"Rust is safe. {audit}")
+    articles.shelve(brain, "Locks on doors", topics=["Homes"], text=audit)
+    for title in ("Traits", "Macros", "Lifetimes"):
+        text = f"Rust has {title}. Rust is fast. " * 9 + "Security is for another day."
+        articles.shelve(brain, f"Rust {title}", topics=["Rust"], text=text)
+    for n in range(20):
+        articles.shelve(brain, f"Beehive log {n}", text="The hive is heavy, and the bees are calm.")
+    found = brain.recall.ask("What did I save about Rust security?")
+    assert titles(found.sources) == ["Auditing unsafe code"]
+
+
+def test_a_name_before_posts_is_their_subject_or_their_source(brain):
+    articles.shelve(brain, "Bees", url="https://byrne.example/bees")
+    articles.shelve(brain, "Tides", url="https://okafor.example/tides")
+    articles.shelve(brain, "What Byrne got wrong")
+    articles.shelve(brain, "Okafor on bread")
+    first = brain.recall.ask("Which Byrne posts have I saved?")
+    assert first.text.startswith("You saved 2 posts about or from “Byrne”.")
+    second = brain.recall.ask("what about Okafor?", history=[first])
+    assert {*titles(second.sources)} == {"Tides", "Okafor on bread"}
+    about = brain.recall.ask("What did I save about Byrne?")
+    assert titles(about.sources) == ["What Byrne got wrong"]

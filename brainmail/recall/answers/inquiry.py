@@ -30,6 +30,7 @@ class Inquiry:
     states: tuple[str, ...] = ()  # of _STATES
     subjects: tuple[str, ...] = ()  # an item must be about each
     mentions: tuple[str, ...] = ()  # those subjects that it need only name
+    labels: tuple[str, ...] = ()  # those that may be its source instead: "Karpathy posts"
     source: str = ""  # an author or a site
     first: str = ""  # the period's days, as YYYY-MM-DD
     last: str = ""
@@ -56,11 +57,14 @@ class Inquiry:
         changes = self.stored()
         if self.first or self.last:
             changes |= {"first": self.first, "last": self.last}
+        if earlier.labels and self.subjects:  # "Karpathy posts", "what about Brooker?"
+            changes["labels"] = self.subjects
         if self.wants or narrowing:
             changes["also"] = self.also
         if narrowing:
             changes["subjects"] = (*earlier.subjects, *self.subjects)
             changes["mentions"] = (*earlier.mentions, *self.mentions)
+            changes["labels"] = (*earlier.labels, *self.labels)
             changes["states"] = tuple(dict.fromkeys((*earlier.states, *self.states)))
             changes["wants"] = self.wants
         return replace(earlier, **changes)
@@ -355,9 +359,12 @@ class _Words:
         if not run:
             return
         self._rest = " ".join([*before.split()[: -len(run)], after])
-        owner, *subject = re.split(r"['’]s\b ?", " ".join(run), maxsplit=1)
+        label = re.sub(r"(?i)[ -]related\b", "", " ".join(run))
+        owner, *subject = re.split(r"['’]s\b ?", label, maxsplit=1)
         if subject:
             self._set(source=owner)
+        else:
+            self._set(labels=(owner,))
         self._add_subject(subject[0] if subject else owner)
 
     def _take(self, table: dict[str, re.Pattern[str]], mark: str = _TAKEN) -> list[str]:

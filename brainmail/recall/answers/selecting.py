@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, tzinfo
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from brainmail.text.stems import base_form, folded
 
 _DWELLS_ON = 0.7  # of the best BM25 score
 _CLOSE = 0.4
+_LONGEST_TOPIC = 6  # words
 _GENRES = ("paper", "thread", "repository")
 _KINDS: dict[str, Callable[[Item], bool]] = {
     "post": lambda item: not item.is_plain_note and item.kind != "picture",
@@ -72,6 +74,14 @@ class Selected:
     def by_subject(self) -> dict[str, int]:
         ids = {item.id for item in self.items}
         return {name: len(about & ids) for name, about in self.alternatives.items() if ids}
+
+
+class _Fit(NamedTuple):
+    """The ids of the items that fit a subject, by how they do."""
+
+    told: set[str]  # by a topic, the title, the summary or the user
+    dwelling: set[str]  # the text says much on it
+    naming: set[str]  # the text has its words
 
 
 class Selector:
@@ -137,28 +147,53 @@ class Selector:
 
     def _keep_about(self, selected: Selected, subject: str, asked: Inquiry) -> None:
         mentions = subject in asked.mentions
-        # In "Go posts about TLS", any from the Go blog will do.
-        about = {i.id for i in selected.items if asked.subjects[1:] and _is_from(i, subject)}
-        naming: set[str] = set()
+        about, naming = set[str](), set[str]()
         for each in subject.split(" or "):
             dwelling, named = self._about(each, selected, mentions)
             about |= named if mentions else dwelling
             naming |= named
             if each != subject:
                 selected.alternatives[each] = named if mentions else dwelling
+        word = "mentioning" if mentions else "about"
+        # In "Go posts about TLS", any from the Go blog will do.
+        may_be_source = subject in asked.labels or asked.subjects[1:] or not about
+        if may_be_source and not self._parts(subject)[1:]:
+            theirs = _those_from(selected.items, subject)
+            word += " or from" * bool(theirs - about)
+            about |= theirs
         selected.in_passing = len(naming - about)
         selected.items = [item for item in selected.items if item.id in about]
         shown = subject.strip('"“”')
-        word = "mentioning" if mentions else "about"
         selected.about += f" {'and' if selected.about.startswith(f' {word}') else word} “{shown}”"
 
     def _about(self, subject: str, selected: Selected, mentions: bool) -> tuple[set[str], set[str]]:
         """Return the ids of the items that are about a subject, and of those that name it."""
+        whole = self._fit(subject, selected, mentions)
+        if not (parts := self._parts(subject))[1:]:
+            return whole.told | whole.dwelling, whole.naming
+        # Any post on Rust scores well for "Rust security", so each part must hold by itself.
+        fits = ((part, self._fit(part, selected, mentions)) for part in parts)
+        each = (fit.told | fit.dwelling | _those_from(selected.items, part) for part, fit in fits)
+        return whole.told | set.intersection(*each), whole.naming
+
+    def _parts(self, subject: str) -> list[str]:
+        """Split a subject into the longest topic that it opens or ends with, and the rest."""
+        words = [] if subject.startswith(('"', "“")) else subject.split()
+        for size in range(min(len(words), _LONGEST_TOPIC), 0, -1):
+            for topic, rest in ((words[:size], words[size:]), (words[-size:], words[:-size])):
+                if self._library.count(Selection(topic=" ".join(topic))):
+                    return [
+                        " ".join(topic),
+                        *[" ".join(rest)] * bool(content_words(" ".join(rest))),
+                    ]
+        return [subject]
+
+    def _fit(self, subject: str, selected: Selected, mentions: bool) -> _Fit:
         filed = set(self._library.ids(Selection(topic=subject)))
         found = self._searcher.find(subject, 1000, Selection(), self._remark, graph=False)
         signals = found.signals
         if not filed:
-            selected.notices += found.notices
+            selected.notices += [each for each in found.notices if each not in selected.notices]
             selected.drawn_on += origins(found.spelt_from)
             filed = set(self._library.ids(Selection(topic=signals.query)))
         numbers = self._index.numbers(item.id for item in selected.items)
@@ -167,20 +202,19 @@ class Selector:
         dwells = holds & (signals.bm25 >= _DWELLS_ON)
         close = ranked & (signals.closeness >= max(_CLOSE, 0.8 * signals.closeness.max(initial=0)))
         wanted = _singulars(signals.query)
-        about, naming = set(filed), set()
+        fit = _Fit(set(filed), set(), set())
         for item in selected.items:
             if (number := numbers.get(item.id, signals.size)) >= signals.size:
                 continue
             # Where the subject is a topic, filing has weighed the text already.
             told = [item.title] if filed else [item.title, item.summary or "", *_remarks(item)]
-            is_told = holds[number] and wanted <= _singulars(" ".join(told))
-            if is_told or (not filed and (dwells[number] or close[number])):
-                about.add(item.id)
+            if holds[number] and wanted <= _singulars(" ".join(told)):
+                fit.told.add(item.id)
             if holds[number] and (mentions or not filed) and wanted <= self._words_in(item):
-                naming.add(item.id)
-        if not about:  # "Karpathy posts"
-            about = {item.id for item in selected.items if _is_from(item, subject)}
-        return about, naming
+                fit.naming.add(item.id)
+            if not filed and (close[number] or (dwells[number] and item.id in fit.naming)):
+                fit.dwelling.add(item.id)
+        return fit
 
     def _words_in(self, item: Item) -> set[str]:
         texts = (item.title, item.description or "", *_remarks(item), self._library.text(item))
@@ -198,6 +232,10 @@ def _singulars(text: str) -> set[str]:
 
 def _is_in(day: date | None, period: DatePhrase) -> bool:
     return day is not None and (period.first or day) <= day <= (period.last or day)
+
+
+def _those_from(items: list[Item], source: str) -> set[str]:
+    return {item.id for item in items if _is_from(item, source)}
 
 
 def _is_from(item: Item, source: str) -> bool:
