@@ -30,6 +30,7 @@ from brainmail.mail.replies.sentences import (
     MINUTES,
     POLITE,
     answers_a_reminder,
+    asks_for_a_list,
     asks_for_reading,
     asks_for_reminder,
     changes_an_item,
@@ -283,7 +284,8 @@ class _Reading:
         is_cued = words("note_cue").match(POLITE.sub("", plain).strip()) and not has_order(plain)
         is_question = opens_question(plain) and not is_cued
         is_question &= not (self._orders.references.has_item_in_mind and is_bare_wish(plain))
-        if is_question and not is_plain_order(bare, self._listing, named=True):
+        is_question = is_question and not is_plain_order(bare, self._listing, named=True)
+        if is_question or asks_for_a_list(bare):
             return self._read_question(head, tail)
         return self._read_note(head, tail, bare, plain, is_cued=bool(is_cued))
 

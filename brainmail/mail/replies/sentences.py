@@ -37,6 +37,13 @@ CLAUSE_START = re.compile(
     r"|put \w+ (?:\w+ ){0,3}under|(?:put|make) a note) )",
     re.I,
 )
+_SAVES = r"(?:post|article|link|note|paper|thread|video|save|to-?do|thing|item)s"
+_CHOSEN_BY = r"(?:(?:that )?i (?:do )?(?:have|saved?|sent)|about|by|on(?! \w+day| the \d))\b"
+_FOR_A_LIST = re.compile(
+    r"(?:(?:can|could) you )?(?:please )?(?:send|e?mail|give|forward|show) me (?!.*\bfull\b)"
+    rf"(?:a list\b|(?:all (?:of )?)?my (?:\S+ ){{0,3}}{_SAVES}\b|everything {_CHOSEN_BY}"
+    rf"|(?:\S+ ){{0,4}}{_SAVES} (?:{_CHOSEN_BY}|from (?!today|yesterday|this\b)))"
+)
 _ASIDE = re.compile(
     r"(?:(?:oh|also|and|but|btw|by the way|p\.? ?s|please|pls|ok(?:ay)?|so|hm+|um+|hey|honestly|tbh"
     r"|actually|anyway|yeah|well|wow|ugh|sorry|(?:quick )?(?:question|q)(?=[,:]))\b[,:.]* ?)*",
@@ -124,6 +131,11 @@ def opens_question(plain: str) -> bool:
     """Whether it starts as a question does, if only after "in 5"."""
     label = _ON_AN_ITEM.match(plain)
     return " " in plain and bool(words("asking").match(plain[label.end() if label else 0 :]))
+
+
+def asks_for_a_list(text: str) -> bool:
+    """Whether it wants what the library holds, as "send me my posts about Zig" does."""
+    return len(text) <= LONGEST_ORDER and bool(_FOR_A_LIST.match(respelt(text)))
 
 
 def changes_an_item(plain: str, listing: Listing) -> bool:
