@@ -53,6 +53,17 @@ def test_a_hit_has_a_snippet_from_where_it_matches(brain):
     assert len(hit.snippet.text) < 230
 
 
+def test_words_that_only_begin_alike_are_kept_apart(brain):
+    shelve(brain, "Types", "A Generic function serves two communities.")
+    shelve(brain, "Heaps", "In general, the young generation is small. Threads communicate.")
+    assert titles(brain.recall.search("generics")) == ["Types"]
+    assert titles(brain.recall.search("community")) == ["Types"]
+    assert titles(brain.recall.search("generations")) == ["Heaps"]
+    assert (
+        brain.recall.search("generics")[0].snippet == "A Generic function serves two communities."
+    )
+
+
 def test_a_link_is_found_by_the_users_note_before_and_by_its_text_after_it_is_read(brain, web):
     web.serve("/a", page(TIDES))
     brain.add(f"for the sailing course {web.url('/a')}")

@@ -20,7 +20,7 @@ _PROSE_A_PASSAGE = 6000
 _OUTLINE_CHARACTERS = 300
 _LONG_WORD = re.compile(r"\w{5,}")
 # The word index uses these characters as marks of its own.
-_RESERVED = re.compile("[\x00-\x08\x1f\ue000-\ue002]")
+_RESERVED = re.compile("[\x00-\x08\x1f\ue000-\ue003]")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from brainmail.text.dates import DatePhrase, find_period
 
 MOST_CHARACTERS = 1000
 
-_UNBINDABLE = re.compile("[\x00-\x1f\ud800-\udfff\ue000-\ue002]")
+_UNBINDABLE = re.compile("[\x00-\x1f\ud800-\udfff\ue000-\ue003]")
 _FILTER = re.compile(r'(?<!\S)(topic|site|author): ?(?:["“]([^"“”]+)["”]?|(\S+))', re.IGNORECASE)
 _LONGEST_NAME = 5  # in words
 _SAVING = (

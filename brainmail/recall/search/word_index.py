@@ -125,7 +125,10 @@ class WordIndex:
         self._db.execute(sql, first, first + _MOST_PARTS)
         self._db.execute_many(
             "INSERT INTO search_parts (rowid, text, labels) VALUES (?, ?, ?)",
-            [(row, indexable(part), joined_words(part)) for row, part in enumerate(parts, first)],
+            [
+                (row, indexable(part), indexable(joined_words(part)))
+                for row, part in enumerate(parts, first)
+            ],
         )
 
     def put_aside(self, number: int, aside: str) -> None:

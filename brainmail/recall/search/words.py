@@ -24,6 +24,14 @@ _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?:\+\+|#)(?!\w))?")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|ll|ve|re|d|m)\b", re.IGNORECASE)
 _HYPHENATED = re.compile(r"\b([^\W\d_]{1,20})-([^\W\d_]{2,20})\b")
 _FLAG = "\ue002"
+# FTS5's stemmer makes one word of "generics", "general" and "generation". A mark after these
+# beginnings keeps it from cutting them, and their plurals still go.
+_OVERSTEMMED = re.compile(
+    r"\b(?:generic|general|generous|communit|emergenc|experiment|international|organic|universit"
+    r"|news\b)",
+    re.IGNORECASE,
+)
+_UNCUT = "\ue003"
 _IDENTIFIER = re.compile(r"(?<![\w-])--[a-z][\w-]{1,40}|\b[^\W_]{1,30}(?:(?:_+|::)[^\W_]{1,30})+")
 _PLAIN_WORD = re.compile(rf"(?<!\w)[^\W\d_{_UNSPACED}]{{3,30}}(?!\w)")
 _TEX_COMMAND = re.compile(r"\\[A-Za-z]+")
@@ -38,8 +46,9 @@ class Term:
 
 def indexable(text: str) -> str:
     """Return the text as it is stored in the word index. `readable` undoes it."""
-    text = _SIGN.sub(_sign_after_letter, text)
-    if text.isascii():
+    is_ascii = text.isascii()
+    text = _OVERSTEMMED.sub(rf"\g<0>{_UNCUT}", _SIGN.sub(_sign_after_letter, text))
+    if is_ascii:
         return text
     return _UNSPACED_RUN.sub(lambda run: _GAP + _GAP.join(run[0]) + _GAP, text)
 
@@ -47,7 +56,7 @@ def indexable(text: str) -> str:
 def readable(stored: str) -> str:
     for sign, letter in _SIGNS.items():
         stored = stored.replace(letter, sign)
-    return stored.replace(_GAP, "")
+    return stored.replace(_GAP, "").replace(_UNCUT, "")
 
 
 def joined_words(text: str) -> str:
