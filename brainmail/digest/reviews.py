@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 
 from brainmail import clock
 from brainmail.clock import Span
@@ -23,7 +23,7 @@ from brainmail.library.item import Item, origins
 from brainmail.library.library import Library, Selection
 from brainmail.library.reactions import deleted_since, finished_in, left_at
 from brainmail.library.saves import new_saves
-from brainmail.library.sent_mail import AUTHOR
+from brainmail.library.sent_mail import AUTHOR, SentMail
 from brainmail.outgoing.content import (
     Line,
     MailContent,
@@ -71,7 +71,8 @@ def review(library: Library, period: MailKind, day: date, zone: tzinfo) -> MailC
     days = days_of(period, day)
     title = period_title(period, days.last)
     items = saved_in(library, days, zone)
-    finished = library.get_many(finished_in(library, Span.of_days(days.first, days.last, zone)))
+    span = Span(_start(library, period, days, zone), clock.day_end(days.last, zone))
+    finished = library.get_many(finished_in(library, span))
     read = _read(finished)
     if not items and not read:
         return MailContent(period, days.last, title, title)
@@ -102,6 +103,15 @@ def review(library: Library, period: MailKind, day: date, zone: tzinfo) -> MailC
     return MailContent(period, days.last, title, subject, opening, numbered(sections))
 
 
+def _start(library: Library, period: MailKind, days: DayRange, zone: tzinfo) -> datetime:
+    """Begin at the last review, if that went the evening before: its replies are in no other."""
+    midnight = clock.day_start(days.first, zone)
+    eve = clock.day_start(days.first - timedelta(days=1), zone)
+    since = SentMail(library.timeline).later_than(clock.to_ns(eve))
+    sent = (clock.from_ns(each.at_ns) for each in since if each.period == period)
+    return max((moment for moment in sent if moment < midnight), default=midnight)
+
+
 def _progress(
     library: Library, period: MailKind, days: DayRange, finished: Sequence[Item], zone: tzinfo
 ) -> str:
@@ -111,7 +121,7 @@ def _progress(
     did = listed([count_of(count, noun) for noun, count in counts.items() if count])
     said = f"You finished {did if read else count_of(len(finished), 'item')}."
     said = said if finished else "You finished nothing."
-    start = clock.day_start(days.first, zone)
+    start = _start(library, period, days, zone)
     before = len(left_at(library, start)) + deleted_since(library, start)
     if not (left := left_at(library, clock.day_end(days.last, zone))):
         return f"{said} Nothing is left to read."

@@ -102,6 +102,19 @@ def test_a_highlight_comes_back_at_growing_intervals(brain, smtp, clock, private
         assert "So &lt;b&gt;true" in html_of(mail)
 
 
+def test_what_is_finished_in_answer_to_a_review_is_in_the_next(brain, smtp, clock):
+    clock.move_to(datetime(2026, 3, 15, 19, tzinfo=UTC))  # a Sunday
+    before, after = stock(brain, "Chess", 2)
+    curate.mark_done(brain.library, before)
+    clock.shift(3600)
+    brain.digest_sender.send_now("week")
+    clock.shift(3600)
+    curate.mark_done(brain.library, after)
+    clock.shift(7 * DAY)
+    (finished,) = brain.digest_sender.compose("week").sections
+    assert [line.item.id for line in finished.lines] == [after.id]
+
+
 def test_a_review_says_what_was_saved_read_and_is_left(brain, clock):
     for item in stock(brain, "Chess", 5)[:3]:
         curate.mark_done(brain.library, item)
