@@ -64,6 +64,7 @@ def labelled(word):
             "Give me something about SQLite to read",
             {"kind": "post", "states": ("unread",), "subjects": ("SQLite",)},
         ),
+        ("What's still on my plate?", {"kind": "todo"}),
         ("What do I need to do?", {"kind": "todo"}),
         ("What was the last thing I saved?", {"kind": "item", "end": "newest", "limit": 1}),
         ("What did I save most recently?", {"end": "newest", "limit": 1}),
@@ -271,3 +272,8 @@ def test_a_name_before_posts_is_their_subject_or_their_source(brain):
     assert {*titles(second.sources)} == {"Tides", "Okafor on bread"}
     about = brain.recall.ask("What did I save about Byrne?")
     assert titles(about.sources) == ["What Byrne got wrong"]
+
+
+def test_two_subjects_are_either_unless_both_are_asked_for(ask):
+    assert {*titles(ask("What did I save about tides and yeast?").sources)} == {TIDES, SOURDOUGH}
+    assert not ask("What did I save about both tides and yeast?").sources

@@ -59,9 +59,8 @@ def test_words_that_only_begin_alike_are_kept_apart(brain):
     assert titles(brain.recall.search("generics")) == ["Types"]
     assert titles(brain.recall.search("community")) == ["Types"]
     assert titles(brain.recall.search("generations")) == ["Heaps"]
-    assert (
-        brain.recall.search("generics")[0].snippet == "A Generic function serves two communities."
-    )
+    shown = brain.recall.search("generics")[0].snippet
+    assert [shown.text[start:end] for start, end in shown.spans] == ["Generic"]
 
 
 def test_a_link_is_found_by_the_users_note_before_and_by_its_text_after_it_is_read(brain, web):

@@ -120,7 +120,8 @@ _STATES = _table(
 )
 _KINDS = _table(
     todo=r"to-?dos?|to dos|tasks?|reminders?"
-    r"|(?:have|need|got|left|supposed) to do|due|coming up|to do(?= list)",
+    r"|(?:have|need|got|left|supposed) to do|due|coming up|to do(?= list)"
+    r"|(?<=on my )(?:list|plate|agenda)",
     paper=r"papers?",
     thread=r"threads?|tweets?|discussions?",
     video=r"videos?",
@@ -159,7 +160,7 @@ _FRAME = re.compile(
 _ABOUT = re.compile(
     r"\b(?:about|on|regarding|concerning|(?:related|relating) to|under|tagged(?: with| as)?"
     r"|(?:to do|dealing) with|cover(?:s|ing)?|(?P<mentions>mention(?:s|ing|ed)?|contain(?:s|ing)?))"
-    r" (?:the (?:topic|subject) (?:of )?)?(?!my (?:to|reading|list))",
+    r" (?:the (?:topic|subject) (?:of )?)?(?!my (?:to|reading|list|plate|agenda))",
     re.IGNORECASE,
 )
 _FROM = re.compile(r"\b(?:from|by) (?!me\b|whom?\b|wh(?:ich|at)\b)", re.IGNORECASE)

@@ -147,6 +147,7 @@ class Selector:
 
     def _keep_about(self, selected: Selected, subject: str, asked: Inquiry) -> None:
         mentions = subject in asked.mentions
+        subject = self._as_alternatives(subject, selected.items)
         about, naming = set[str](), set[str]()
         for each in subject.split(" or "):
             dwelling, named = self._about(each, selected, mentions)
@@ -166,6 +167,14 @@ class Selector:
         shown = subject.strip('"“”')
         selected.about += f" {'and' if selected.about.startswith(f' {word}') else word} “{shown}”"
 
+    def _as_alternatives(self, subject: str, items: list[Item]) -> str:
+        """Read "retries and backoff" as either, unless it is one name or both are asked for."""
+        if " and " not in subject or re.match('both |["“]', subject):
+            return subject
+        is_title = any(folded(subject) in folded(item.title) for item in items)
+        is_name = is_title or self._library.count(Selection(topic=subject))
+        return subject if is_name else re.sub(",? and |, ", " or ", subject)
+
     def _about(self, subject: str, selected: Selected, mentions: bool) -> tuple[set[str], set[str]]:
         """Return the ids of the items that are about a subject, and of those that name it."""
         whole = self._fit(subject, selected, mentions)
@@ -177,7 +186,9 @@ class Selector:
         return whole.told | set.intersection(*each), whole.naming
 
     def _parts(self, subject: str) -> list[str]:
-        """Split a subject into the longest topic that it opens or ends with, and the rest."""
+        """Split a subject at "both … and", or else after or before its longest topic."""
+        if subject.startswith("both "):
+            return subject.removeprefix("both ").split(" and ")
         words = [] if subject.startswith(('"', "“")) else subject.split()
         for size in range(min(len(words), _LONGEST_TOPIC), 0, -1):
             for topic, rest in ((words[:size], words[size:]), (words[-size:], words[:-size])):
