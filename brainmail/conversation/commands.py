@@ -39,7 +39,7 @@ _NOTHING_TO_UNDO = (
     "Nothing was undone: the mail that you answered confirmed no change. "
     "To take back an earlier one, answer its confirmation with “undo”."
 )
-_NOT_AN_ORDER = "If that was an order, write it with “done”, “snooze”, “star” or “delete”."
+_NOT_AN_ORDER = "If that was an order, write it with “done”, “remind me”, “star” or “delete”."
 # A block of code is one paragraph, with its empty lines.
 _PARAGRAPH = re.compile(r"^```.*\n(?s:.*?)\n```$|.+(?:\n(?!```).+)*", re.MULTILINE)
 

@@ -31,6 +31,7 @@ _WITHHELD = (
 )
 _NEAR = "Nearest, though I found no answer there"
 _PLAIN_SUBJECT = "Re: your mail"
+_SHORT_NOTE = 200  # characters
 _TITLE_START = 20  # characters; a subject that names an item keeps more of its title than this
 _LONGEST_TEXT = 500_000  # characters; five such, as text and as HTML, still make one mail
 
@@ -109,8 +110,9 @@ class Thread:
         shown = [*dict.fromkeys(each["number"] for each in content.get("shown", ()))]
         returned = (line for line in content.get("items", ()) if line.get("resurfaced"))
         order = shown or self.latest_list or [*self.numbers]
+        today = clock.today(library.zone())
         return Listing(
-            names={n: f"{item.title} {item.site} {item.author or ''}" for n, item in items.items()},
+            names={number: _name(item) for number, item in items.items()},
             order=order,
             places=self._earlier_places() if len(shown) == 1 else (),
             todos=[n for n, item in items.items() if _is_to_do(item)],
@@ -120,8 +122,9 @@ class Thread:
             topics={topic.name.lower() for topic in library.topics()},
             old=[line["number"] for line in returned if line["style"] != "todos"],
             reminded={number for number, item in items.items() if item.reminders},
+            overdue={n for n, item in items.items() if (item.remind_on or today) < today},
             sections=self._sections(library.timeline),
-            is_sunday=clock.today(library.zone()).weekday() == calendar.SUNDAY,
+            is_sunday=today.weekday() == calendar.SUNDAY,
             subjects={
                 number: " ".join((*item.topics, *item.keyphrases))
                 for number, item in items.items()
@@ -156,6 +159,13 @@ class Thread:
         number = next(known, max(self.numbers, default=0) + 1)
         self.numbers.setdefault(number, save_ids[0])
         return number
+
+
+def _name(item: Item) -> str:
+    """A short note goes by all of its words, since its subject may not say what is to be done."""
+    if item.is_plain_note and len(item.note) <= _SHORT_NOTE:
+        return "; ".join(dict.fromkeys(filter(None, (item.title, *item.note.splitlines()))))
+    return f"{item.title} {item.site} {item.author or ''}"
 
 
 def _is_to_do(item: Item) -> bool:

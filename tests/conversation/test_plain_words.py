@@ -15,7 +15,7 @@ from brainmail.library.library import Selection
 from brainmail.library.reactions import reactions
 from brainmail.mail.replies.commands import parse_commands
 from tests.conversation.test_replies import PASSED, digest, item, say  # noqa: F401
-from tests.support.articles import note_mail, shelve
+from tests.support.articles import note_mail, receive, shelve
 from tests.support.mails import reply_to, text_of
 
 # ruff: noqa: F811  (the fixtures that are imported above)
@@ -269,3 +269,11 @@ def test_a_private_item_is_not_said_to_have_no_remark(brain, digest, say):
 def test_a_sentence_that_was_half_done_is_not_said_to_have_done_nothing(digest, say):
     (answer,) = say(reply_to(digest, "Star 1 and wipe 2"))
     assert "Only part of “Star 1 and wipe 2” was done." in said(answer)
+
+
+def test_a_to_do_is_reported_by_the_words_of_its_body(brain, say, smtp, clock):
+    receive(brain, note_mail("Need to write up feedback for Dan tomorrow", subject="1:1 notes"))
+    brain.process()
+    brain.digest_sender.send_now()
+    say(reply_to(smtp.messages[-1], "Feedback for Dan is written"))
+    assert [each.done for each in brain.items()] == [True]

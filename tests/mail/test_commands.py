@@ -62,6 +62,17 @@ def test_asking_back_never_offers_to_delete_everything():
     ]
 
 
+def test_a_to_do_that_opens_with_a_noun_which_could_be_a_verb():
+    listing = Listing({1: "Expense report due Friday", 2: "Raft"}, [1, 2], todos={1})
+    assert gist("Expenses submitted", listing) == "done 1"
+
+
+def test_the_overdue_ones():
+    listing = replace(LISTING, todos={5, 6, 7}, overdue={5, 6})
+    assert gist("Both the overdue ones are done", listing) == "done 5,6"
+    assert gist("The overdue ones are done") == "ask"
+
+
 TODOS = ["Pay rent on the 15th", "remind me to renew the TLS cert", "Ring the garage", "Pay Kim"]
 WITH_TODOS = Listing(dict(enumerate([*TODOS, "Renew a lease"], 1)), range(1, 6), todos=range(1, 5))
 

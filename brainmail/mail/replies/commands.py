@@ -54,6 +54,7 @@ from brainmail.mail.replies.sentences import (
     only_named,
     only_to_do,
     opens_question,
+    order_before_a_question,
     plain_form,
     points_back,
     says_more_than_a_wish,
@@ -94,7 +95,8 @@ _PAUSE = re.compile(r"[,;] | - ")
 _QUOTATION = re.compile(r'(?<!\w)["“][^"“”]+["”]')
 _BY_THE_WAY = re.compile(r"(?:btw|by the way|p\.? ?s)\b", re.I)
 _NOTE_ON_IT = re.compile(
-    r"(?P<added>(?:just )?(?:add|leave|make|put) (?:a|the|this) (?:note|comment|remark))"
+    r"(?P<added>(?:just )?(?:add|leave|make|put) (?:a|the|this) (?:note|comment|remark)"
+    r"|(?:(?:my|main|key) )*(?:takeaway|lesson|verdict|tl;?dr)(?=:))"
     r"|note(?=:| that)"
     r"|jot(?: this)? down(?=:| that)",
     re.I,
@@ -262,7 +264,9 @@ class _Reading:
                 return
         plain = self._plain(sentence)
         if is_asked(sentence) and not (POLITE.search(plain) or is_suggestion(plain)):
-            self._ask(sentence)
+            order, question = order_before_a_question(sentence, self._listing)
+            self._read(order)
+            self._ask(question)
         else:
             self._read_orders(sentence)
 
@@ -480,6 +484,7 @@ class _Reading:
         if Command("next") in commands:
             commands[commands.index(Command("next"))] = Command("next", (), minutes_in(body))
             self._prose = [each for each in self._prose if not MINUTES.search(each)]
+            orders.reasons = {r: n for r, n in orders.reasons.items() if not MINUTES.search(r)}
         if len(commands) > MOST_COMMANDS:
             doubts.append(
                 ("…", f"One reply can hold {MOST_COMMANDS} commands. Send the rest again.")

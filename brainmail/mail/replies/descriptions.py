@@ -31,8 +31,9 @@ _SOME = (
     rf" (?:(?P<count>{'|'.join(CARDINALS[1:])}|\d\d?) )?"
 )
 _GROUP = re.compile(
-    rf"{_SOME}(?:(?:(?P<old>old(?:er)?|backlog|resurfaced)|(?P<new>new(?:er)?)) "
-    r"(?:ones|items|articles|links|posts|saves|stuff)|(?P<reading>articles|reading)"
+    rf"{_SOME}(?:(?:(?P<old>old(?:er)?|backlog|resurfaced)|(?P<new>new(?:er)?)"
+    r"|(?P<overdue>overdue)) (?:ones|items|articles|links|posts|saves|stuff|to[ -]?dos|tasks)"
+    r"|(?P<reading>articles|reading)"
     r"|(?:(?P<todos>to[ -]?dos|tasks|chores|reminders)|(?P<todo>to[ -]?do|task|reminder)))\b"
     rf"(?! (?!{words('setting').pattern})(?:about|on(?! \w+day)|from|by|list"
     r"|(?:for|of) (?:the |item |number |#)?(?:\d++(?! ?(?:d|w|m|day|week|month)s?\b)|\w+ one)))"
@@ -100,6 +101,7 @@ def _group(found: re.Match[str], listing: Listing) -> ItemNumbers:
         "old": tuple(n for n in reading if n in listing.old),
         "new": tuple(n for n in reading if listing.old and n not in listing.old),
         "reading": reading if todos and not is_of_a_to_do else (),
+        "overdue": tuple(n for n in listing.order if n in listing.overdue),
         "todos": todos,
         "todo": todos if len(todos) == 1 else (),
     }[found.lastgroup or ""]

@@ -44,6 +44,7 @@ from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 _MAY_BE_TALK = {PRAISE, LEAVE, DISMISS, NOT_NOW, "read", "move", "deleted", "more", "full"}
 _MEANT_AS_ORDER = re.compile(f"instead|please|needs? |^{DAY} for ")
+_UNWANTED = re.compile(r"(?:i )?(?:don't|do not) (?:need|want) the ")
 _UNDO_A_KIND = re.compile(
     rf"(?:undo|revert|reverse|take back) (?:the |that |my |those |{ITEMS} )?"
     r"(?:(?P<delete>delet(?:e|ion|ing))|(?P<star>star(?:ring)?)|(?P<snooze>snooz(?:e|ing))"
@@ -110,6 +111,8 @@ class ClauseReader:
                 if commands[0].verb == PRAISE:
                     self.praise[_as_typed(clause, written)] = commands[0].numbers
                 self.add(*commands)
+                if purpose := self._purpose(clause, written):
+                    reasons[purpose] = commands[0].numbers
                 self._is_naming = bool(clause.unknown and not clause.references)
                 # What opens a sentence leads up to its first order.
                 passed_over = {said: n or commands[0].numbers for said, n in passed_over.items()}
@@ -132,6 +135,14 @@ class ClauseReader:
         self.passed_over |= passed_over if is_understood else {}
         self.reasons |= reasons if is_understood else {}
         return is_understood
+
+    def _purpose(self, clause: Clause, written: str) -> str:
+        """Return what "remind me on Monday to share it with Kim" is for, to come back with it."""
+        is_for = clause.asks_for_reminder and re.search(rf"{DAY} to \w", clause.text)
+        if not (is_for and self.says_something(clause)):
+            return ""
+        found = re.search(rf"{re.escape(clause.days[0])} to (.+)", _as_typed(clause, written), re.I)
+        return found[1] if found else ""
 
     def says_something(self, clause: Clause) -> bool:
         """Whether it is more than chatter, or than the label in "Cert: done"."""
@@ -349,6 +360,8 @@ class ClauseReader:
         if not numbers and re.fullmatch(rf"the \w+ ones? {DAY}", clause.text):
             numbers = self.references.ask()
             return [Command("snooze", numbers, day_of(clause))]
+        if not numbers and _UNWANTED.match(clause.text) and DESCRIBED.search(clause.text):
+            return [Command("done", self.references.ask())]
         if not numbers or (clause.unknown and clause.references):
             return self._with_day(clause, after) or self._note_subject(clause)
         if clause.has("negation") and clause.days and not clause.unknown:

@@ -95,7 +95,7 @@ class Unsure(Exception):
 class Listing:
     """What the mail that is answered says of its items."""
 
-    names: Mapping[int, str] = field(default_factory=dict)  # each one's title, site and author
+    names: Mapping[int, str] = field(default_factory=dict)  # title, site and author, or a note
     order: Sequence[int] = ()  # as that mail showed them
     focus: ItemNumbers = ()  # those that it was about, if only some
     done: Collection[int] = ()
@@ -106,6 +106,7 @@ class Listing:
     todos: Collection[int] = ()  # the open notes
     old: Collection[int] = ()  # those that came back from earlier days
     reminded: Collection[int] = ()  # those that have a reminder
+    overdue: Collection[int] = ()  # those whose reminder's day has passed
     sections: Mapping[str, ItemNumbers] = field(default_factory=dict)  # by lower-case heading
     is_sunday: bool = False  # when "I read it this weekend" tells of the past
     subjects: Mapping[int, str] = field(default_factory=dict)  # each one's topics and key phrases

@@ -69,6 +69,8 @@ def _task(name: str) -> tuple[str, str]:
 
 def _reports(clause: Clause, name: str, is_meant: bool) -> bool:
     verb, rest = _task(name)
+    if any(word in (verb, f"{verb}s") for word in clause.unknown):  # a noun: "Expense report"
+        verb, rest = "", f"{verb} {rest}"
     alike = {verb, *(each for group in _deeds() if verb in group for each in group)}
     if not verb:  # any word may be one, as in "Car wash"
         alike = {*rest.split(), *_deeds_of("any")}
@@ -92,7 +94,7 @@ def _reports(clause: Clause, name: str, is_meant: bool) -> bool:
     # In "the dentist called", someone else did.
     if (
         past != said[0]
-        and "been" not in clause.text
+        and not re.search(r"\b(?:been|is|are|was|were)\b", clause.text)
         and any(_is_past_of(past, each) for each in _deeds_of("contacting"))
     ):
         return False

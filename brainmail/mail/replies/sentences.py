@@ -219,7 +219,7 @@ def short_dictation(text: str, listing: Listing) -> tuple[Dictation | None, str]
             ends_it = ";" in found[0] or "mute" in head.lower()
             ends_it = ends_it or is_plain_order(tail, listing, named=True)
         if ends_it and not is_in_quotes and (said := dictation_in(head, listing)):
-            return said, tail
+            return said, f"{said.after}{found[0]}{tail}" if said.after else tail
     return whole, whole.after if whole else ""
 
 
@@ -302,6 +302,17 @@ def up_to_an_order(text: str, listing: Listing, *, named: bool = False) -> tuple
         if is_plain_order(text[found.end() :], listing, named=named):
             return text[: found.start()], text[found.end() :]
     return text, ""
+
+
+def order_before_a_question(text: str, listing: Listing) -> tuple[str, str]:
+    """Part "star 2, and any news of Zig?", whose question mark is not the order's."""
+    for found in clause_starts(text):
+        head, tail = text[: found.start()], text[found.end() :]
+        clauses = _clauses(plain_form(tail, listing))
+        is_apart = any(c.telling for c in clauses) and not any(c.references for c in clauses)
+        if re.search("and|also|;", found[0]) and is_apart and is_plain_order(head, listing):
+            return head, tail
+    return "", text
 
 
 def stands_alone(sentence: str) -> bool:
