@@ -26,7 +26,7 @@ from brainmail.config import Config
 from brainmail.recall.answers.quoting import NEAREST
 
 MOST_WORDS = 150
-DOUBTS = ("I could not find", "I found no sentence")
+DOUBTS = ("I could not find", "I found no sentence", "I looked only for")
 
 
 def has(stems, text, fact):

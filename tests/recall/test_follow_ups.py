@@ -122,11 +122,29 @@ def test_the_code_that_is_shown_is_the_next_with_its_lead_in():
         ("and 1.21?", "What is new in Go 1.23?", "What is new in Go 1.21?"),
         ("what about Brindle?", "How loud is Tarn?", "How loud is Brindle?"),
         ("what about Brindle?", "Does Tarn run on Linux?", ""),
+        ("and brindl?", "how loud is tarnix?", "how loud is brindl?"),
+        ("and brindl?", "what is write amplification?", "what is brindl?"),
+        ("and brindl?", "what is the default port?", ""),
+        ("and 1.21?", "How loud is Tarn?", ""),
+        ("and water?", "How loud is Tarn?", ""),
         ("and why?", "How loud is Tarn?", ""),
     ],
 )
 def test_a_name_or_number_alone_asks_the_last_question_again(question, earlier, meant):
     assert asked_again(question, earlier) == meant
+
+
+def test_a_name_alone_is_defined_if_the_last_one_was(brain, ask):
+    shelve(brain, "Two pumps", text=f"Brindl is a pump for sand. {FILLER} Quorl clogs brindl.")
+    shelve(brain, "Filters", text=f"Quorl is a kind of silt. {FILLER}")
+    assert "pump for sand" in ask("what is brindl?").text
+    answer = ask("and quorl?").text
+    assert answer.startswith("I took that as “what is quorl?”") and "kind of silt" in answer
+
+
+def test_a_name_alone_that_fits_no_place_in_the_last_question_is_owned_up_to(ask):
+    assert "seven valves" in ask("how many valves has the pump?").text
+    assert ask("and Voss?").text.startswith("I looked only for “Voss”.")
 
 
 @pytest.mark.parametrize(

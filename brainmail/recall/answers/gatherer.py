@@ -12,7 +12,7 @@ from brainmail.models.words import is_ordinary
 from brainmail.recall.answers.answer import Answer
 from brainmail.recall.answers.catalogue import PAGE, Catalogue
 from brainmail.recall.answers.discussion import Discussion, Related
-from brainmail.recall.answers.evidence import Evidence, plainly
+from brainmail.recall.answers.evidence import Evidence, Paragraph, plainly
 from brainmail.recall.answers.facts import Facts
 from brainmail.recall.answers.inquiry import (
     DETAILS,
@@ -38,6 +38,7 @@ from brainmail.recall.answers.references import (
     in_full,
     is_elliptic,
     may_point_nowhere,
+    name_alone,
     other_item_in,
     references_in,
     unknown_owner,
@@ -55,6 +56,7 @@ from brainmail.text.wording import clipped, count_of
 
 _NO_SUCH_DAYS = 'I cannot tell which days “{}” means. Try "last week" or "from 3 March to 2 May".'
 _ELSEWHERE = "I could not find that in what we were discussing. This is from “{}”:"
+_ONLY_THE_NAME = "I looked only for “{}”. If this does not answer, ask in full."
 _WHOSE = "I cannot tell whom “{}” means. Name the author or the site."
 _NO = re.compile(r"no\b", re.IGNORECASE)
 _COURTESY = re.compile(r"(?:(?:hi|hello|ok|okay|great|thanks|thank you)\b\W*)+", re.IGNORECASE)
@@ -181,13 +183,13 @@ class Gatherer:
         # A private answer's subject was dropped if it might leave the machine, as this then would.
         meant = in_full(question, last.question) if last and subject else question
         evidence = self._discussion.evidence(meant, in_play, history, subject)
-        if not evidence.is_sure and (again := asked_again(question, subject)):
+        if again := asked_again(question, subject):
             afresh = self._facts.afresh(again)
-            if afresh.is_sure or not evidence.quoted:
+            if (afresh.is_sure and afresh.quoted) or not evidence.quoted:
                 lead = f"I took that as “{again}” {afresh.lead}".strip()
                 return _after(replace(afresh, lead=lead), last)
         elsewhere = None if evidence.is_sure else self._elsewhere(question, evidence, in_play)
-        return elsewhere or _after(evidence, last)
+        return _owning_up(question, elsewhere or _after(evidence, last))
 
     def _elsewhere(self, question: str, here: Evidence, in_play: list[Item]) -> Evidence | None:
         """Return the library's answer to what seemed a follow-up, if it may be on a new subject."""
@@ -369,6 +371,14 @@ def _which(source: Item, place: int, listed: Sequence[Item | None]) -> Evidence 
 
 def _latest_inquiry(history: Sequence[Answer]) -> Answer | None:
     return next((answer for answer in reversed(history) if "inquiry" in answer.listing), None)
+
+
+def _owning_up(question: str, evidence: Evidence) -> Evidence:
+    """Any passage with the name fits "and Raft?", so say that the question before was not asked."""
+    if not ((name := name_alone(question)) and evidence.quoted) or evidence.is_doubted:
+        return evidence
+    quoted = [Paragraph(_ONLY_THE_NAME.format(name)), *evidence.quoted]
+    return replace(evidence, quoted=quoted, is_doubted=True)
 
 
 def _after(evidence: Evidence, earlier: Answer | None) -> Evidence:

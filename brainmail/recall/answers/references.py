@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from brainmail.models.words import is_ordinary
+from brainmail.recall.answers.defining import is_a_name, term_in
 from brainmail.recall.answers.intent import (
     ASPECT,
     THING,
@@ -209,11 +211,28 @@ def other_item_in(text: str) -> tuple[str, str] | None:
 
 def asked_again(question: str, earlier: str) -> str:
     """Turn "and 1.21?" into the earlier question with that for its one number or name, or ""."""
-    if found := _INSTEAD.fullmatch(question):
-        for kind in (_VERSION, _NAME):
-            if kind.search(f"of {found[1]}") and len(kind.findall(earlier)) == 1:
-                return kind.sub(lambda _: found[1], earlier)
-    return ""
+    if not (new := name_alone(question)):
+        return ""
+    term = term_in(earlier)
+    if _VERSION.search(new):
+        old = _VERSION.findall(earlier)
+    else:
+        old = [term] if term and is_a_name(term, earlier) else _names_in(earlier)
+    if len(old) != 1:
+        return ""
+    return re.sub(rf"(?<!\w){re.escape(old[0])}(?!\w)", lambda _: new, earlier)
+
+
+def name_alone(question: str) -> str:
+    """Return the name or the number that is all that "and Raft?" or "what about 1.21?" asks."""
+    found = _INSTEAD.fullmatch(question)
+    return found[1] if found and _names_in(f"of {found[1]}") else ""
+
+
+def _names_in(question: str) -> list[str]:
+    """Return the words with a capital or, as a phone's user may type none, the unusual ones."""
+    later = re.findall(r"(?<= )\w[\w+#.]*(?<!\.)", question)
+    return _NAME.findall(question) or [word for word in later if not is_ordinary(word)]
 
 
 def in_full(question: str, last: str) -> str:
