@@ -277,3 +277,28 @@ def test_a_name_before_posts_is_their_subject_or_their_source(brain):
 def test_two_subjects_are_either_unless_both_are_asked_for(ask):
     assert {*titles(ask("What did I save about tides and yeast?").sources)} == {TIDES, SOURDOUGH}
     assert not ask("What did I save about both tides and yeast?").sources
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "I am going to the coast. What did I save about tides?",
+        "What did I save about tides? I am going to the coast.",
+    ],
+)
+def test_a_remark_beside_a_question_is_left_out_and_the_answer_says_so(ask, question):
+    answer = ask(question)
+    assert answer.text.startswith("I left out a remark beside your question. You saved 1 item")
+    assert titles(answer.sources) == [TIDES]
+
+
+def test_a_question_that_leans_on_the_remark_before_it_is_not_cut_off_from_it():
+    question = "I am going to the coast. What did I save about it in May?"
+    assert parse_inquiry(question, TODAY, lambda *_: False) is None
+
+
+def test_an_order_is_for_the_whole_list(brain):
+    for words in (300, 100, 200):
+        articles.shelve(brain, f"Bees {words}", text="Bees hum. " * words)
+    answer = brain.recall.ask("What is unread? I have ten minutes, so the shortest first please.")
+    assert titles(answer.sources) == ["Bees 100", "Bees 200", "Bees 300"]

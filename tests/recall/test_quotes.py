@@ -43,6 +43,7 @@ def test_the_passage_that_answers_is_quoted_and_other_items_are_left_out(brain):
         ("what are cold frames", "Such a low box with a glass lid is called a cold frame."),
         ("What does cold frame mean?", "A cold-frame lets seedlings harden under glass."),
         ("What is a cold frame?", "A cold frame acts as a small greenhouse."),
+        ("OK, and what's a cold frame?", "Cold frames arise when glass is laid on a box."),
     ],
 )
 def test_the_defining_sentence_leads_the_answer_to_what_a_thing_is(brain, question, sentence):

@@ -9,14 +9,13 @@ from brainmail.clock import to_ns
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Library
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief
-from brainmail.recall.answers.inquiry import DETAILS, Inquiry
+from brainmail.recall.answers.inquiry import DETAILS, PAGE, Inquiry
 from brainmail.recall.answers.quoting import gist
 from brainmail.recall.answers.selecting import Selected
 from brainmail.text.wording import clipped, count_of, listed, long_day, short_day
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
 
-PAGE = 20
 _LONGEST_LIST = 200
 _MOST_SUMMARISED = 5  # a longer list has titles and days alone
 _GIST_CHARACTERS = 400

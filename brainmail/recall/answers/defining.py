@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from brainmail.recall.answers.stretches import CutText
 
 _ASKS = re.compile(
+    r"(?:(?:ok(?:ay)?|and|but|so|also|thanks|wait)\W+)*"
     r"(?:what(?: exactly)?(?: is| are|['’]s) (?:an? |the )?(?P<is>.+?)"
     r"(?:,? (?:exactly|again|and (?:how|why|what) .*))?"
     r"|what does (?P<means>.+?) (?:mean|stand for)|define (?P<define>.+?))[?.! ]*",
@@ -22,7 +23,7 @@ _FORMS = (
     rf"^{_ARTICLE}@{_CLASS}{_ASIDE} {_IS}\b",
     r"\b(?:called|known as|termed) (?:an? |the )?@(?=[.,;:)]| \()",
     rf"^{_ARTICLE}@{_CLASS}{_ASIDE}(?:, an?| lets| allows| provides| implements| means"
-    r"| acts? as| works? by)\b",
+    r"| acts? as| works? by| (?:occur|happen|arise)s? (?:when|in|if))\b",
     r"\w \(@[);]|\bshort for @\b",  # an abbreviation, where it is spelt out
 )
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Library
 from brainmail.recall.answers.answer import Answer, Citation
-from brainmail.recall.answers.catalogue import PAGE
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief, plainly
 from brainmail.recall.answers.facts import SUBJECT_CHARACTERS, Facts
+from brainmail.recall.answers.inquiry import PAGE
 from brainmail.recall.answers.intent import asks_for_a_fact, asks_for_code, asks_for_the_like
 from brainmail.recall.answers.quoting import gists, quotation
 from brainmail.recall.answers.stretches import CutText

@@ -10,12 +10,13 @@ from brainmail.library.library import Selection
 from brainmail.models.reranker import Reranker
 from brainmail.models.words import is_ordinary
 from brainmail.recall.answers.answer import Answer
-from brainmail.recall.answers.catalogue import PAGE, Catalogue
+from brainmail.recall.answers.catalogue import Catalogue
 from brainmail.recall.answers.discussion import Discussion, Related
 from brainmail.recall.answers.evidence import Evidence, Paragraph, plainly
 from brainmail.recall.answers.facts import Facts
 from brainmail.recall.answers.inquiry import (
     DETAILS,
+    PAGE,
     Inquiry,
     ParsedQuestion,
     asked_of_own_words,
@@ -57,6 +58,7 @@ from brainmail.text.wording import clipped, count_of
 _NO_SUCH_DAYS = 'I cannot tell which days “{}” means. Try "last week" or "from 3 March to 2 May".'
 _ELSEWHERE = "I could not find that in what we were discussing. This is from “{}”:"
 _ONLY_THE_NAME = "I looked only for “{}”. If this does not answer, ask in full."
+_REMARK_LEFT_OUT = "I left out a remark beside your question."
 _WHOSE = "I cannot tell whom “{}” means. Name the author or the site."
 _NO = re.compile(r"no\b", re.IGNORECASE)
 _COURTESY = re.compile(r"(?:(?:hi|hello|ok|okay|great|thanks|thank you)\b\W*)+", re.IGNORECASE)
@@ -145,7 +147,7 @@ class Gatherer:
         if in_play and (asks_for_the_like(question) or asks_for_code(question)):
             return _after(self._discussion.evidence(question, in_play, history), last)
         if evidence := self._on_the_library(question, parsed, history, in_play):
-            return _after(evidence, last if parsed and parsed.points_back else None)
+            return _as_parsed(evidence, parsed, last)
         is_loose = has_loose_pronoun(question)
         if not (is_loose and in_play) and (evidence := self._in_own_words(question)):
             return evidence
@@ -371,6 +373,12 @@ def _which(source: Item, place: int, listed: Sequence[Item | None]) -> Evidence 
 
 def _latest_inquiry(history: Sequence[Answer]) -> Answer | None:
     return next((answer for answer in reversed(history) if "inquiry" in answer.listing), None)
+
+
+def _as_parsed(evidence: Evidence, parsed: ParsedQuestion | None, last: Answer | None) -> Evidence:
+    if parsed and parsed.has_remarks:
+        evidence = replace(evidence, lead=f"{_REMARK_LEFT_OUT} {evidence.lead}")
+    return _after(evidence, last if parsed and parsed.points_back else None)
 
 
 def _owning_up(question: str, evidence: Evidence) -> Evidence:

@@ -1,7 +1,7 @@
 """A question about the library itself, taken apart: "how many Rust posts did I save in March?"
 
 Each phrase that is understood is taken out of the question. If words are left over, it is not such
-a question, so no word is ever dropped in silence or mistaken for the subject.
+a question, so none of its words is dropped in silence or mistaken for the subject.
 """
 
 import re
@@ -17,6 +17,7 @@ from brainmail.text.when import CARDINALS, read_when
 from brainmail.text.wording import WEEKDAYS
 
 # What may be asked of one item.
+PAGE = 20  # items of a list
 DETAILS = ("when", "who", "sites", "topics", "minutes", "address", "remarks", "highlights")
 
 
@@ -77,6 +78,7 @@ class ParsedQuestion:
     stands_alone: bool  # else it can only carry on from an earlier one
     points_back: bool  # at items under discussion: "which of them", "when did I save it?"
     unread_days: str = ""  # words that seem to name a period, and were not understood
+    has_remarks: bool = False  # sentences beside the question, which were left out
 
 
 def _table(**patterns: str) -> dict[str, re.Pattern[str]]:
@@ -216,6 +218,8 @@ _TO_READ_ON = re.compile(
     r"(?: to read)? (?:about|on) (.+?)(?: to read)?\W*$",
     re.IGNORECASE,
 )
+_BETWEEN_REMARKS = re.compile(r"(?<=[.?!])\s+|,? so (?!far)")
+_IN_ORDER = re.compile(r"\b(newest|latest|recent|oldest|longest|shortest|quickest) first\b", re.I)
 _TAKEN = " · "  # stands where words were understood
 
 
@@ -227,6 +231,24 @@ def asked_of_own_words(question: str) -> str:
 
 def parse_inquiry(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     """Return what the question asks of the library, or None if it asks for something else."""
+    return _parse(question, today, exists) or _among_remarks(question, today, exists)
+
+
+def _among_remarks(text: str, today: date, exists: Exists) -> ParsedQuestion | None:
+    """Read "What did I save on Zig? I have a talk to give.", with each remark that narrows it."""
+    parts = _BETWEEN_REMARKS.split(text.strip())
+    asked = [part for part in parts if part.endswith("?")]
+    if len(asked) != 1 or not (parsed := _parse(kept := asked[0], today, exists)):
+        return None
+    if parsed.inquiry == Inquiry() or (parsed.points_back and kept != parts[0]):
+        return None  # what it is about may be in a remark
+    for remark in parts[parts.index(kept) + 1 :]:
+        if narrowed := _parse(f"{kept} {remark}", today, exists):
+            kept, parsed = f"{kept} {remark}", narrowed
+    return replace(parsed, has_remarks=True) if parsed.is_own or parsed.inquiry.states else None
+
+
+def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     text = _SOME_TIME.sub("", " ".join(question.split()))
     if _FOR_ADVICE.match(text):
         return None
@@ -277,6 +299,7 @@ class _Words:
             self._take_title(named)
         self._set(states=tuple(self._take(_STATES)))
         address = self._take({"address": _ADDRESS})
+        self._rest, is_in_order = _IN_ORDER.subn(r"\1", self._rest)
         before = self._rest
         kinds = self._take(_KINDS, mark=" ¤ ")
         wants, ends = [*address, *self._take(_WANTS)], self._take(_ENDS)
@@ -290,7 +313,8 @@ class _Words:
             self._rest = self._rest.replace(limit[0], _TAKEN, 1)
             self._set(limit=int(word) if word.isdigit() else _NUMBERS.index(word) + 2)
         if ends and not self._inquiry.limit:
-            self._set(limit=5 if self._is_plural and "when" not in wants else 1)
+            few = 5 if self._is_plural and "when" not in wants else 1
+            self._set(limit=PAGE if is_in_order else few)
         self._take_modifier()
 
     def parsed(self, *, has_filter: bool) -> ParsedQuestion | None:
