@@ -196,6 +196,8 @@ class CommandRunner:
         now = self._library.get(item.id, deleted=True) or item
         if now.private and not item.private:  # so its title is no longer to be mailed
             said = said.replace(_named(number, item), str(number))
+        else:  # a new title shows whether it was read to its right end
+            said = said.replace(_named(number, item), _named(number, now))
         deed, _, explanation = said.rpartition("”. ")
         if deed and any(each.endswith(f"”. {explanation}") for each in self._response.paragraphs):
             said = f"{deed}”."  # once in a mail is enough

@@ -245,6 +245,7 @@ def _with_occasion(
 def _day_of_occasion(occasion: _Clause, task: _Clause) -> list[When]:
     """Read "The lease ends on 1 May, give notice": a task with no day has that of its reason."""
     is_task = task.words and is_task_verb(task.words[0]) and _is_imperative(task.words)
+    is_task = is_task or bool(_ASKS.match(task.rest))
     if not (is_task and _is_yet_to_come(occasion.words)) or _HABIT.search(occasion.rest):
         return []
     return [when for when in occasion.whens[:1] if "today" not in when.phrase]

@@ -57,6 +57,7 @@ def test_remarks_edits_and_deletion_by_mail(brain, digest, say):
     remarks = [(each.text, each.quote) for each in item(brain, "Tides").annotations]
     assert remarks == [("ask Kim", None), ("", "the ocean")]
     assert [each.title for each in brain.items()] == ["Bread", "Tides"]
+    assert "Edited: 2. “Bread”" in said(answer)
     assert "3 is deleted" in said(*say(reply_to(answer, "more 3")))
     say(reply_to(answer, "restore 3, and remove my remark on 1"))
     assert len(brain.items()) == 3 and len(item(brain, "Tides").annotations) == 1

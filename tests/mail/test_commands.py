@@ -400,3 +400,44 @@ def test_a_reason_and_a_day_move_the_reminder_that_they_answer(ending):
     reminder = Listing({1: "Cut the release"}, [1], focus=(1,), todos={1})
     (command,) = parse_commands(f"The build is red, {ending}", reminder).commands
     assert (command.verb, command.numbers) == ("snooze", (1,))
+
+
+SUIT_AND_ROTA = {1: "Pick up the suit", 2: "Talk to Kim about the rota", 3: "Idea: a fixed budget"}
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Missed the suit, they close at 7. Tomorrow at 5 please", "snooze 1 tomorrow at 5; aside"),
+        ("I'm off the rota in May. 2 can be closed", "done 2; aside"),
+        ("Done 1. I'm doing the rota on Friday", "done 1; snooze 2 on friday"),
+        ("Reopen 1, I'll go on Saturday", "undone 1; snooze 1 on saturday"),
+        ("1 isn't done! Put it back, I'll go on Friday", "undelete 1; snooze 1 on friday"),
+        ("Done 2. I'll go on Saturday", "done 2; note"),
+        ("Rename 1 to Suit and remind me on Friday", "title 1 Suit; snooze 1 on friday"),
+        ("Rename 1 to Suit and tie", "title 1 Suit and tie"),
+        ("Move 1 to the evening of the 12th", "snooze 1 on the 12th evening"),
+    ],
+)
+def test_news_beside_an_order_changes_nothing_by_itself(text, expected):
+    assert gist(text, Listing(SUIT_AND_ROTA, [*SUIT_AND_ROTA], todos={*SUIT_AND_ROTA})) == expected
+
+
+def test_a_verb_in_the_past_does_not_pick_the_title_that_has_it():
+    listing = Listing(SUIT_AND_ROTA, [*SUIT_AND_ROTA], todos={*SUIT_AND_ROTA})
+    request = parse_commands("I was right about 2. Fixed Friday so close it", listing)
+    assert [(c.verb, c.numbers) for c in request.commands] == [("done", (2,))]
+    assert all(3 not in numbers for _, numbers in request.asides)
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("They close at 6 today", "aside"),
+        ("I'll swing by tomorrow", "snooze 1 by tomorrow"),
+        ("I'll go to the bank tomorrow", "note"),
+        ("He moved it to Thursday", "snooze 1 to thursday"),
+    ],
+)
+def test_what_others_do_and_plans_with_no_task_in_answer_to_a_reminder(text, expected):
+    assert gist(text, Listing(SUIT_AND_ROTA, [1], focus=(1,), todos={1})) == expected

@@ -207,6 +207,8 @@ def test_the_other_words_bear_on_the_day_and_the_hour(note, due):
 def test_an_appointment_keeps_its_day_beside_a_task_before_it():
     note = "Dentist on Friday at 3pm, fill in the form the day before"
     assert days(note) == ["2026-03-12", "2026-03-13 15:00"]
+    note = "New appointment is Friday at 3pm, remind me the night before"
+    assert days(note) == ["2026-03-12", "2026-03-13 15:00"]
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,10 @@ _OTHER_DAY = re.compile(rf",? (?:not|instead of|rather than) (?:{WHEN.pattern}|t
 _THING = re.compile(
     r"(?:^|\b(?!(?:on|in|at|for|to|with|from|by|of|is|was|s) )\w+ )(?:the|an?|our) (\w+(?: \w+)?)"
 )
+# Items cannot act, so "they close at 7" is said of people. "They look good" is not.
+_OF_PEOPLE = re.compile(
+    r" (?:only |always |usually |just )?(?:close|finish|complete|skip|archive|delete|remove)\b"
+)
 _NEARBY = 50  # characters that can bear on whether a number names an item
 _COUNTED = re.compile(
     r" (?:of|more(?! [a-z]* ?\d)|out of(?= \d)|or so|others?|such|less|per|am|ago"
@@ -115,8 +119,9 @@ class Clause:
 
     @property
     def naming(self) -> str:
-        """The text whose words may be a title's, which the verb of "I know" is not."""
-        return re.sub(r"\b(?:i|we|you|he|she)(?:'ll|'d)? [a-z]+", " ", self.beside_verbs)
+        """The text whose words may be a title's, unlike the verb of "I know" or "Fixed today"."""
+        verb = rf"\b(?:i|we|you|he|she)(?:'ll|'d)? [a-z]+|^[a-z]{{2,}}[^e]ed(?= {DAY}|$)"
+        return re.sub(verb, " ", self.beside_verbs)
 
     @property
     def is_plain(self) -> bool:
@@ -278,6 +283,8 @@ def _names_items(before: str, phrase: str, after: str) -> bool:
     last_named = phrase.rpartition(", ")[2]
     if last_named[0] in f"#{GUESS}" or re.fullmatch(r"the \w+ one", last_named):
         return True
+    if phrase == "they" and _OF_PEOPLE.match(after):
+        return False
     is_counted = (_COUNTED.match(after) and after.strip() != "more") or _counts_plural(after)
     if is_counted and not is_pronoun(phrase) and not _is_within_verb(before, after):
         return False

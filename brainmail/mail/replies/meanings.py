@@ -107,8 +107,9 @@ def _accounts_for(verb: str, clause: Clause, numbers: ItemNumbers, references: R
     """
     if verb == "delete" and not clause.text.startswith(ITEMS):  # which is asked about
         return True
-    if clause.is_of_another:
-        return False
+    if clause.is_of_another:  # but it does not matter who moved an appointment
+        is_moved = re.match(rf"s?he (?:moved|pushed|bumped|rescheduled) {ITEMS} {DAY}", clause.text)
+        return bool(is_moved) and {*numbers} <= {*references.listing.todos}
     names = " ".join(references.listing.names.get(number, "") for number in numbers)
     stray = {word for word in clause.telling if not stem_set(word) <= stem_set(names)}
     core = re.match(rf".*[|{ITEMS}]", clause.beside_verbs.partition(" to |")[0])

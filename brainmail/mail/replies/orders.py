@@ -43,7 +43,10 @@ from brainmail.mail.replies.reports import NOT_YET, reported_done, to_dos_in, wi
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 _MAY_BE_TALK = {PRAISE, LEAVE, DISMISS, NOT_NOW, "read", "move", "deleted", "more", "full"}
+_LEAVES_OPEN = (UNREAD, "undone", "undelete")
 _MEANT_AS_ORDER = re.compile(f"instead|please|needs? |^{DAY} for ")
+# "I'm off the rota in May" is news, and "I'm doing the rota in May" a plan.
+_OF_THE_USER = re.compile(r"(?:i'm|i am|we're|we are) (?!\w+ing\b|gonna\b)")
 _UNWANTED = re.compile(r"(?:i )?(?:don't|do not) (?:need|want) the ")
 _UNDO_A_KIND = re.compile(
     rf"(?:undo|revert|reverse|take back) (?:the |that |my |those |{ITEMS} )?"
@@ -300,8 +303,9 @@ class ClauseReader:
         if not (re.match("until|till", clause.days[0]) or will_try_again(clause)):
             return []
         named = to_dos_in(clause, listing)
-        numbers = named or references.latest
-        is_open = not any(n in each.numbers for each in self.commands for n in numbers)
+        numbers = named or references.latest or listing.focus * references.is_blank
+        others = (each for each in self.commands if each.verb not in _LEAVES_OPEN)
+        is_open = not any(n in each.numbers for each in others for n in numbers)
         is_to_do = len(numbers) == 1 and numbers[0] in listing.todos
         # "The offer holds until Friday" is no reason to wait that long.
         is_to_do &= clause.has("setback") or clause.has("negation") or clause.has("future")
@@ -379,6 +383,7 @@ class ClauseReader:
         is_plan = any(each.days and each.unknown for each in after)
         is_wanted = clause.has("future") or _MEANT_AS_ORDER.search(clause.text)
         is_order = self.commands or self.is_busy or is_plan or is_wanted or is_to_do
+        is_order = is_order and not _OF_THE_USER.match(clause.text)
         if clause.days and not clause.has("past") and (is_order or not clause.unknown):
             return [Command("snooze", numbers, day_of(clause))]
         return self._likewise(clause, numbers)
@@ -466,6 +471,7 @@ class ClauseReader:
             return self.references.listing.focus if verbs in (["more"], ["full"]) else ()
         if clause.references:  # but not in "no idea how they do that"
             is_ours = self.references.has_item_in_mind and (is_order or not clause.is_of_another)
+            is_ours = is_ours or (verbs == ["move"] and len(self.references.listing.focus) == 1)
             return self._explicit(clause) if is_ours or not clause.unknown else ()
         if not clause.unknown:
             is_taken = (

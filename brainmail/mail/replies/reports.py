@@ -20,6 +20,7 @@ _HANDED_IN = re.compile(
     r"|back)(?: now)?$|\b(?:gone|went (?:off|out))\b"
 )
 _IN_PLACE = re.compile(r"(?:'s|\bis|\bare) (out|up|off)(?: now)?$")
+_WILL = re.compile(r"i(?:'ll| will) ")
 _HANDING = ("gone", "went", "put", "turned")
 _DETAIL = re.compile(r" (about|for|with|at|on|via|by|from|over|through|using) .*")
 
@@ -41,7 +42,7 @@ def reported_done(clause: Clause, listing: Listing, named: ItemNumbers) -> ItemN
 
 def to_dos_in(clause: Clause, listing: Listing) -> ItemNumbers:
     """Return the to-dos that the clause has any word of, other than their verbs."""
-    said = stem_set(" ".join(clause.telling))
+    said = stem_set(" ".join(word for word in clause.telling if word in clause.naming))
     return tuple(n for n in listing.todos if said & stem_set(_task(listing.names[n])[1]))
 
 
@@ -52,9 +53,9 @@ def has_deed_of(clause: Clause, name: str) -> bool:
 
 
 def will_try_again(clause: Clause) -> bool:
-    """Whether it only says that the user will get in touch: "I'll ring them", "I'll ask him"."""
-    is_contact = clause.telling and {*clause.telling} <= {*_deeds_of("contacting")}
-    return bool(is_contact and re.match(r"i(?:'ll| will) ", clause.text))
+    """Whether it only says that the user will have another go: "I'll ring them", "I'll drop by"."""
+    deeds = {*_deeds_of("contacting"), *_deeds_of("going")}
+    return bool(clause.unknown and {*clause.telling} <= deeds) and bool(_WILL.match(clause.text))
 
 
 def _task(name: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ A "plain" text is one that `plain_form` has returned.
 
 import re
 
-from brainmail.mail.replies.clauses import Clause, clauses_of
+from brainmail.mail.replies.clauses import KNOWN, Clause, clauses_of
 from brainmail.mail.replies.descriptions import with_numbers
 from brainmail.mail.replies.dictation import RUNNING_ON, Dictation, dictation_in
 from brainmail.mail.replies.references import (
@@ -16,7 +16,7 @@ from brainmail.mail.replies.references import (
     matching,
     numbers_alone,
 )
-from brainmail.mail.replies.reports import has_deed_of, reported_done, to_dos_in
+from brainmail.mail.replies.reports import has_deed_of, reported_done, to_dos_in, will_try_again
 from brainmail.mail.replies.spelling import respelt
 from brainmail.mail.replies.vocabulary import WHEN, words, words_beyond
 from brainmail.text.sentences import stop_words
@@ -218,6 +218,8 @@ def short_dictation(text: str, listing: Listing) -> tuple[Dictation | None, str]
         else:
             ends_it = ";" in found[0] or "mute" in head.lower()
             ends_it = ends_it or is_plain_order(tail, listing, named=True)
+            first = _clauses(plain_form(tail, listing))[:1]
+            ends_it = ends_it or any(c.asks_for_reminder and c.days and c.is_plain for c in first)
         if ends_it and not is_in_quotes and (said := dictation_in(head, listing)):
             return said, f"{said.after}{found[0]}{tail}" if said.after else tail
     return whole, whole.after if whole else ""
@@ -328,6 +330,8 @@ def is_task(plain: str, listing: Listing, *, is_beside: bool) -> bool:
     first = next(iter(_clauses(plain)), None)
     if not (first and first.unknown and starts_task(first.written())):
         return False
+    if listing.todos and will_try_again(first) and not first.references:  # it names no task
+        return False
     is_of_an_item = (
         first.references
         or only_named(plain, listing)
@@ -420,7 +424,8 @@ def is_rhetorical(plain: str) -> bool:
 
 def _titled(clause: Clause, listing: Listing) -> ItemNumbers:
     """Return the items whose names have the clause's unknown words."""
-    return matching(" ".join(clause.unknown), listing.names)
+    is_verb_alone = not words_beyond(clause.naming, *KNOWN)
+    return () if is_verb_alone else matching(" ".join(clause.unknown), listing.names)
 
 
 def _clauses(plain: str) -> list[Clause]:
