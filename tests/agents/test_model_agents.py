@@ -126,9 +126,9 @@ def test_topics_of_similar_items_are_offered(home, model, web):
             brain.timeline.append("tag", {"add": [added], "remove": []}, [item.id])
         save(brain, web, "A second boat", FERRY.replace("Monday", "Friday"))
         brain.process()
-    newest = model.prompts[1]
-    assert "A second boat" in newest
-    assert "Island life" in newest and "Apiary diary" not in newest
+    # Saves of the same second are taken in any order.
+    _, for_topics = (prompt for prompt in model.prompts if "A second boat" in prompt)
+    assert "Island life" in for_topics and "Apiary diary" not in for_topics
 
 
 def test_a_model_that_is_down_costs_nothing_and_is_asked_when_it_is_back(home, model, web):
