@@ -117,7 +117,7 @@ class Clause:
         """The unknown words, but for such as "there" and "from"."""
         return _telling(self.unknown)
 
-    @property
+    @cached_property
     def naming(self) -> str:
         """The text whose words may be a title's, unlike the verb of "I know" or "Fixed today"."""
         verb = rf"\b(?:i|we|you|he|she)(?:'ll|'d)? [a-z]+|^[a-z]{{2,}}[^e]ed(?= {DAY}|$)"

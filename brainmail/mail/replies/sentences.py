@@ -218,11 +218,15 @@ def short_dictation(text: str, listing: Listing) -> tuple[Dictation | None, str]
         else:
             ends_it = ";" in found[0] or "mute" in head.lower()
             ends_it = ends_it or is_plain_order(tail, listing, named=True)
-            first = _clauses(plain_form(tail, listing))[:1]
-            ends_it = ends_it or any(c.asks_for_reminder and c.days and c.is_plain for c in first)
+            ends_it = ends_it or _opens_with_a_reminder(tail, listing)
         if ends_it and not is_in_quotes and (said := dictation_in(head, listing)):
             return said, f"{said.after}{found[0]}{tail}" if said.after else tail
     return whole, whole.after if whole else ""
+
+
+def _opens_with_a_reminder(text: str, listing: Listing) -> bool:
+    first = _clauses(plain_form(text, listing))[:1]
+    return any(c.asks_for_reminder and c.days and c.is_plain for c in first)
 
 
 def _is_for_us(text: str, listing: Listing) -> bool:

@@ -385,8 +385,7 @@ def _owning_up(question: str, evidence: Evidence) -> Evidence:
     """Any passage with the name fits "and Raft?", so say that the question before was not asked."""
     if not ((name := name_alone(question)) and evidence.quoted) or evidence.is_doubted:
         return evidence
-    quoted = [Paragraph(_ONLY_THE_NAME.format(name)), *evidence.quoted]
-    return replace(evidence, quoted=quoted, is_doubted=True)
+    return replace(evidence, quoted=[Paragraph(_ONLY_THE_NAME.format(name)), *evidence.quoted])
 
 
 def _after(evidence: Evidence, earlier: Answer | None) -> Evidence:

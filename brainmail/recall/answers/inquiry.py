@@ -16,8 +16,8 @@ from brainmail.text.dates import DatePhrase, find_period, future_day
 from brainmail.text.when import CARDINALS, read_when
 from brainmail.text.wording import WEEKDAYS
 
-# What may be asked of one item.
 PAGE = 20  # items of a list
+# What may be asked of one item.
 DETAILS = ("when", "who", "sites", "topics", "minutes", "address", "remarks", "highlights")
 
 
