@@ -207,7 +207,7 @@ def test_a_key_may_be_what_is_asked_for():
     ("question", "last", "meant"),
     [
         ("why?", "Did they drop the valve?", "why did they drop the valve?"),
-        ("OK, why not?", "Should I oil it?", "why not should I oil it?"),
+        ("But why not?", "Should I oil it?", "why not should I oil it?"),
         ("By how much?", "Is the Tarn pump louder?", "how much is the Tarn pump louder?"),
         ("When?", "Who designed it?", "When designed it?"),
         ("With what?", "How did she seal it?", "With what did she seal it?"),

@@ -26,6 +26,26 @@ def test_a_quote_has_the_code_that_its_sentence_announces():
     )
 
 
+def test_a_quote_keeps_to_the_section_of_its_answer_and_finishes_its_paragraph():
+    text = CutText(
+        "Jars go left. Tins go right.\nFrost\nGlass cracks. Lids must be eased. Ease them by half.",
+        "p2p",
+    )
+    quotes = {
+        "must be eased": "Frost\nGlass cracks. Lids must be eased. Ease them by half.",
+        "right": "Jars go left. Tins go right.",
+    }
+    for answer, quote in quotes.items():
+        (chosen,) = _chosen([Finding(None, Stretch(text, 1, 5), "", 1, answer)], 0)
+        assert chosen.stretch.text == quote
+
+
+def test_a_heading_is_not_quoted_without_any_of_its_section():
+    text = CutText("Open the tap.\nWait a day.\nDraining\nDo it like this:\ndrain()", "pp2pc")
+    assert Stretch(text, 2, 4).without_lead_in() is None
+    assert Stretch(text, 0, 4).without_lead_in().text == "Open the tap.\nWait a day."
+
+
 def test_the_passage_that_answers_is_quoted_and_other_items_are_left_out(brain):
     shelve_all(brain)
     shelve(brain, "The shed", f"{FILLER} The padlock's key hangs behind the barometer. {FILLER}")
@@ -43,6 +63,7 @@ def test_the_passage_that_answers_is_quoted_and_other_items_are_left_out(brain):
         ("what are cold frames", "Such a low box with a glass lid is called a cold frame."),
         ("What does cold frame mean?", "A cold-frame lets seedlings harden under glass."),
         ("What is a cold frame?", "A cold frame acts as a small greenhouse."),
+        ("Thanks! So what is a cold frame?", "A cold frame is a low box with a glass lid."),
         ("OK, and what's a cold frame?", "Cold frames arise when glass is laid on a box."),
     ],
 )

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from brainmail.recall.answers.stretches import CutText
 
 _ASKS = re.compile(
-    r"(?:(?:ok(?:ay)?|and|but|so|also|thanks|wait)\W+)*"
+    r"(?:(?:and|but|so|also|in it)\W+)*"
     r"(?:what(?: exactly)?(?: is| are|['’]s) (?:an? |the )?(?P<is>.+?)"
-    r"(?:,? (?:exactly|again|and (?:how|why|what) .*))?"
+    r"(?:,? (?:exactly|again|in it|and (?:how|why|what) .*))?"
     r"|what does (?P<means>.+?) (?:mean|stand for)|define (?P<define>.+?))[?.! ]*",
     re.IGNORECASE,
 )

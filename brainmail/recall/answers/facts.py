@@ -24,6 +24,7 @@ from brainmail.text.wording import clipped
 _MOST_SOURCES = 5
 _NO_DEFINITION = "I found no sentence that defines “{}”."
 _MOST_WORDS = 144  # which leaves room for marks and fences in 150
+_REST_OF_PARAGRAPH = 30  # words; so many come before any second stretch
 _RIVAL = 6.0  # a second stretch is quoted if its score is this near the first's
 _NEAR = 0.4  # the least share of the question's words, or closeness, for an item to be read
 _MOST_NEAREST = 3
@@ -254,18 +255,32 @@ def _chosen(findings: Sequence[Finding], least: float, most: int = _MOST_WORDS) 
     if not findings or findings[0].score < least:
         return []
     best = findings[0]
-    chosen = [replace(best, stretch=best.stretch.completed(most))]
+    first = best.stretch.in_one_section(best.words)
+    first = first.to_paragraph_end(min(most, first.words + _REST_OF_PARAGRAPH))
+    chosen = [replace(best, stretch=first.completed(most))]
     for rival in (each for each in findings[1:] if each.score >= best.score - _RIVAL):
         # Another article is quoted only if it answers by itself, and about as well.
         if rival.item.id != best.item.id and rival.score < max(least, best.score - 1):
             continue
         room = most - sum(each.stretch.words for each in chosen)
-        new = rival.stretch.without([each.stretch for each in chosen], rival.words)
+        taken = [each.stretch for each in chosen]
+        new = rival.stretch.in_one_section(rival.words).without(taken, rival.words)
         is_said = any(new and new.text in each.stretch.text for each in chosen)
         fitted = new.completed(room).within(room, rival.words) if new and not is_said else None
-        if fitted and not all(piece.is_heading for piece in fitted.pieces):
+        if fitted and not fitted.is_only_headings:
             chosen = _with(chosen, replace(rival, stretch=fitted))
-    return [*_closed(chosen)]
+    return [*_closed(_in_paragraphs(chosen, most))]
+
+
+def _in_paragraphs(chosen: Sequence[Finding], most: int) -> list[Finding]:
+    """Spend the words that are left on the rest of each stretch's paragraphs, the best's first."""
+    done: list[Finding] = []
+    for place, each in enumerate(chosen):
+        others = [other.stretch for other in (*done, *chosen[place + 1 :])]
+        room = most - sum(other.words for other in others)
+        whole = each.stretch.to_paragraph_end(room).from_paragraph_start(room).without(others, "")
+        done = _with(done, replace(each, stretch=whole or each.stretch))
+    return done
 
 
 def _closed(chosen: Sequence[Finding]) -> Iterator[Finding]:

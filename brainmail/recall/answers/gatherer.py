@@ -44,6 +44,7 @@ from brainmail.recall.answers.references import (
     references_in,
     unknown_owner,
     with_author,
+    without_acknowledgement,
     without_change_of_subject,
     without_remark,
 )
@@ -63,7 +64,7 @@ _WHOSE = "I cannot tell whom “{}” means. Name the author or the site."
 _NO = re.compile(r"no\b", re.IGNORECASE)
 _COURTESY = re.compile(r"(?:(?:hi|hello|ok|okay|great|thanks|thank you)\b\W*)+", re.IGNORECASE)
 _THE_REST = re.compile(
-    r"(?:(?:and|ok|please|show|list|give|me|what about|what are|any|the|some)\W+)*"
+    r"(?:(?:and|please|show|list|give|me|what about|what are|any|the|some)\W+)*"
     r"(?:(?P<rest>rest|all|others|remaining(?: ones)?)|more|next(?: page| \d+| ones)?)"
     r"(?: of them)?(?:\W+please)?\W*",
     re.IGNORECASE,
@@ -101,7 +102,8 @@ class Gatherer:
         if _COURTESY.fullmatch(question):
             return plainly("Ask me about anything that you saved.")
         self._index.catch_up()
-        typed, question = question, without_change_of_subject(question)
+        typed = without_acknowledgement(question)
+        question = without_change_of_subject(typed)
         last = next((answer for answer in reversed(history) if self._named_by(answer)), None)
         in_play = [*filter(None, self._named_by(last) if last else listed)]
         if question != typed and subject_words(question) and not has_loose_pronoun(question):

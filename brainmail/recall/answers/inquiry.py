@@ -174,7 +174,7 @@ _GOES_ON = re.compile(
     re.IGNORECASE,
 )
 _OBJECT = re.compile(r"\bI (?:\w+ )?(?:saved?|bookmark(?:ed)?|add(?:ed)?) (.+)", re.IGNORECASE)
-_OPENER = re.compile(r"^(?:ok(?:ay)?\W+)?(?:(?:and|but) )?(?:what|how) about |^and ", re.IGNORECASE)
+_OPENER = re.compile(r"^(?:(?:and|but) )?(?:what|how) about |^and ", re.IGNORECASE)
 _POINTER = re.compile(
     r"\b(?:it|them|they|those|these|this|that(?! (?:I|are|is))|only|in there)\b", re.I
 )

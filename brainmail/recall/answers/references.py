@@ -51,15 +51,19 @@ _PRONOUN = re.compile(
     re.IGNORECASE,
 )
 _EMPTY_IT = re.compile(r"\bit\b.* (?:to|that|if|whether) \w", re.IGNORECASE)
+_ACKNOWLEDGEMENT = re.compile(
+    r"(?:ok(?:ay)?\W+|(?:thanks|thank you|wait|great|cool|nice|right|got it|hmm+)[,.!] +)+(?=\w)",
+    re.IGNORECASE,
+)
 _NEW_SUBJECT = re.compile(
-    r"(?:ok(?:ay)?\W+)?(?:(?:an? |on an? )?(?:different|new|another|separate|unrelated)"
+    r"(?:(?:an? |on an? )?(?:different|new|another|separate|unrelated)"
     r" (?:topic|subject|question|note)|unrelated|never ?mind|forget (?:it|that)"
     r"|(?:something|(?:a )?(?:different|another) thing)(?: else)?(?= ?:)"
     r"|(?:chang|switch)\w+ (?:of |the )?(?:topic|subject)s?"
     r"|(?:switching|moving(?: on)?|on) to(?: [\w+#]+){1,3}(?= ?:)) ?[:,.–—-]+ (?=\w)",
     re.IGNORECASE,
 )
-_CARRIES_ON = re.compile(r"(?:ok(?:ay)?\W+)?(?:and|but|so|what about|how about)\b", re.IGNORECASE)
+_CARRIES_ON = re.compile(r"(?:and|but|so|what about|how about)\b", re.IGNORECASE)
 _NEW_CLAUSE = re.compile(r"[,;:?.] |\b(?:and|but|or|if|when|so|because|before|after|that)\b")
 # Not the words of a command, as in "the one on bees is done".
 _A_FEW_WORDS = r"(?: (?!(?:is|was|are|were|done|read|later|to|can|should)\b)[\w+#.-]+){1,3}"
@@ -72,7 +76,7 @@ _SEQUEL = re.compile(
     re.IGNORECASE,
 )
 _ANY_TIME = re.compile(
-    r"(?:(?:and|ok|okay|then|(?:what|how) about|at)\W+)*(?:any ?time|all time|ever|at all)"
+    r"(?:(?:and|then|(?:what|how) about|at)\W+)*(?:any ?time|all time|ever|at all)"
     r"(?:\W+(?:at all|then|please))*\W*",
     re.IGNORECASE,
 )
@@ -96,7 +100,7 @@ _UNSURE = re.compile(rf"\b(?:I think|I believe|maybe|{THING}(?=\W*$))", re.IGNOR
 _THEY_WROTE = re.compile(r"^(?:and )?what (?:else )?(?:did|has) s?he (?:write|written)\b", re.I)
 _INSTEAD = re.compile(r"(?i:(?:and|what about|how about)(?: in| on| for| with)?) (\S+?)\W*")
 _ELLIPSIS = re.compile(
-    r"(?:(?:ok(?:ay)?|and|but|so|since|by|for)\W+)*"
+    r"(?:(?:and|but|so|since|by|for)\W+)*"
     r"(?P<asks>(?:why|when|where|who|whom|how|what(?= for)|(?:with|from|to|by|on|in) what)"
     r"(?: (?:not|so|come|for|much|many|long|often|exactly|(?:is|was)(?= that)|that))*)"
     r"(?: one)?\W*",
@@ -161,12 +165,18 @@ def without_remark(question: str) -> str:
     )
 
 
+def without_acknowledgement(question: str) -> str:
+    """Drop the "OK," or "Thanks!" with which a turn opens, so that no later rule need know it."""
+    return question[found.end() :] if (found := _ACKNOWLEDGEMENT.match(question)) else question
+
+
 def without_change_of_subject(question: str) -> str:
     return question[found.end() :] if (found := _NEW_SUBJECT.match(question)) else question
 
 
 def only_points(text: str) -> bool:
     """Whether it is like "the rest" or "the bees one": after an answer, a question by itself."""
+    text = without_acknowledgement(text)
     if text.endswith("?") and _NEW_SUBJECT.match(text):
         return True
     text = text.strip(' \n."“”')

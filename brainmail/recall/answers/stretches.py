@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from brainmail.text import shape as shapes
 from brainmail.text.sentences import language_of, split_paragraph, word_count
@@ -52,6 +52,15 @@ class CutText:
             first += (found[-1].stop - first + 1) // 2
         return found
 
+    def opens_section(self, at: int) -> bool:
+        return self.pieces[at].is_heading and not self.pieces[at - 1].is_heading
+
+    def opens_paragraph(self, at: int) -> bool:
+        """Whether a line ends before this piece. The text's two ends count."""
+        if at in (0, len(self.pieces)):
+            return True
+        return "\n" in self.text[self.pieces[at - 1].end : self.pieces[at].start]
+
     def following(self, place: int, words: int) -> "Stretch | None":
         """Return about so many words that come after a place in the text."""
         later = (at for at, piece in enumerate(self.pieces) if piece.start >= place)
@@ -96,6 +105,10 @@ class Stretch:
     def words(self) -> int:
         return sum(piece.words for piece in self.pieces)
 
+    @property
+    def is_only_headings(self) -> bool:
+        return all(piece.is_heading for piece in self.pieces)
+
     def completed(self, most: int) -> "Stretch":
         """Return it with what it announces or asks, and the sentence that it needs, if they fit."""
         pieces, first, stop = self.of.pieces, self.first, self.stop
@@ -115,13 +128,32 @@ class Stretch:
             first = 1
         return Stretch(self.of, first, stop)
 
+    def in_one_section(self, keeping: str) -> "Stretch":
+        """Return the part under one heading that has these words, or else all of it."""
+        starts = [at for at in range(self.first + 1, self.stop) if self.of.opens_section(at)]
+        parts = (Stretch(self.of, *ends) for ends in pairwise([self.first, *starts, self.stop]))
+        telling = (part for part in parts if not part.is_only_headings)
+        return next((part for part in telling if keeping and keeping in part.text), self)
+
+    def to_paragraph_end(self, most: int) -> "Stretch":
+        """Go on for as long as the paragraph does, within so many words."""
+        longer = Stretch(self.of, self.first, self.stop + 1)
+        goes_on = not self.of.opens_paragraph(self.stop) and longer.words <= most
+        return longer.to_paragraph_end(most) if goes_on else self
+
+    def from_paragraph_start(self, most: int) -> "Stretch":
+        longer = Stretch(self.of, self.first - 1, self.stop)
+        goes_back = not self.of.opens_paragraph(self.first) and longer.words <= most
+        return longer.from_paragraph_start(most) if goes_back else self
+
     def without_lead_in(self) -> "Stretch | None":
         """Drop a last sentence that announces more: the next quote would pass for that."""
         last = self.pieces[-1]
         is_lead_in = self.of.text[last.end - 1] == ":" and not last.is_verbatim
         if not is_lead_in or self.stop == len(self.of.pieces):
             return self
-        return Stretch(self.of, self.first, self.stop - 1) if self.pieces[:-1] else None
+        said = [at for at in range(self.first, self.stop - 1) if not self.of.pieces[at].is_heading]
+        return Stretch(self.of, self.first, said[-1] + 1) if said else None
 
     def without(self, others: Sequence["Stretch"], keeping: str) -> "Stretch | None":
         """Return the part that none of the others has, unless that lacks the words to keep."""
