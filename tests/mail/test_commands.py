@@ -441,3 +441,20 @@ def test_a_verb_in_the_past_does_not_pick_the_title_that_has_it():
 )
 def test_what_others_do_and_plans_with_no_task_in_answer_to_a_reminder(text, expected):
     assert gist(text, Listing(SUIT_AND_ROTA, [1], focus=(1,), todos={1})) == expected
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Monday suits me better", "snooze 1 monday"),
+        ("Let's do Thursday", "snooze 1 thursday"),
+        ("it's at 11:30 not 11", "snooze 1 at 11:30"),
+        ("no need", "done 1"),
+        ("Not needed", "done 1"),
+        ("it was called off", "done 1"),
+        ("no need to apologise", "aside"),
+        ("my train was cancelled", "aside"),
+    ],
+)
+def test_a_reminder_is_answered_with_a_better_day_or_called_off(text, expected):
+    assert gist(text, Listing(SUIT_AND_ROTA, [1], focus=(1,), todos={1})) == expected

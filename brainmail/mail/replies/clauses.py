@@ -69,7 +69,10 @@ _TAGGING = re.compile(
     r"|a (?:\w+ )?label(?:$| on )"
 )
 _PLEA = re.compile(r"\b(?:please|(?:can|could|would|will) you)\b|\byou can \|")
-_OTHER_DAY = re.compile(rf",? (?:not|instead of|rather than) (?:{WHEN.pattern}|the \d+\w\w$)")
+_OTHER_DAY = re.compile(
+    rf",? (?:not|instead of|rather than) (?:{WHEN.pattern}|the \d+\w\w$)"
+    r"|(?:(?<=\d:\d\d)|(?<=\d[ap]m)),? not \d\d?$"
+)
 _THING = re.compile(
     r"(?:^|\b(?!(?:on|in|at|for|to|with|from|by|of|is|was|s) )\w+ )(?:the|an?|our) (\w+(?: \w+)?)"
 )

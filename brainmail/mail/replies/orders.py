@@ -457,6 +457,13 @@ class ClauseReader:
             return references.mention(self.to_do)
         return references.implied()
 
+    def _of_the_mail(self, verbs: list[str]) -> ItemNumbers:
+        """Return what a bare "more" is about, or a bare "no need" in answer to one reminder."""
+        listing = self.references.listing
+        is_called_off = verbs == [DISMISS] and len(listing.focus) == 1 and not self.is_busy
+        is_called_off = is_called_off and listing.focus[0] in listing.todos
+        return listing.focus if is_called_off or verbs in (["more"], ["full"]) else ()
+
     def _items(self, clause: Clause, verbs: list[str]) -> ItemNumbers:
         """Return the items of a clause with a verb, or none if it is about something else."""
         if clause.is_explicit:  # but "the one like 3" is not 3
@@ -468,7 +475,7 @@ class ClauseReader:
         is_order = is_dated or not {*verbs} <= _MAY_BE_TALK
         is_adrift = not (is_order or self.references.has_item_in_mind or clause.unknown)
         if is_adrift and not self._asks_for_an_item(clause, verbs):
-            return self.references.listing.focus if verbs in (["more"], ["full"]) else ()
+            return self._of_the_mail(verbs)
         if clause.references:  # but not in "no idea how they do that"
             is_ours = self.references.has_item_in_mind and (is_order or not clause.is_of_another)
             is_ours = is_ours or (verbs == ["move"] and len(self.references.listing.focus) == 1)
@@ -481,6 +488,9 @@ class ClauseReader:
             )
             is_taken = is_taken and not (self._last[-1].verb == DISMISS and clause.text != "delete")
             if "delete" in verbs and is_taken and not clause.joint:  # it may head what follows
+                return self.references.ask()
+            # In "Done 2. I'll try on Saturday", what is put off cannot be what is done.
+            if verbs == ["move"] and clause.days and is_taken and self._last[-1].verb == "done":
                 return self.references.ask()
             return self._implied(clause)
         is_for_a_purpose = re.search(r"\| (?:to|for my) ", clause.beside_verbs)
