@@ -10,6 +10,7 @@ since been tuned on them, on replies_chatty.json and replies_mixed.json only for
 replies_newsy.json was written before its writer read the rules, and then used to change them.
 Of replies_blind.json, only the three misread replies were seen before the rules last changed.
 A file may give the numbers of its "todos", by default the first item, and of its "old" items.
+A reply with a "reminder" answers the mail of that one to-do.
 """
 
 import argparse
@@ -27,7 +28,7 @@ from brainmail.actions.curate import tag_changes
 from brainmail.actions.table import action_named, perform
 from brainmail.actions.undo import undo
 from brainmail.brain import Brain
-from brainmail.conversation.glosses import glosses_of, read_again
+from brainmail.conversation.model_reading import needs_a_model, read_with
 from brainmail.conversation.thread import Thread
 from brainmail.errors import UsageError
 from brainmail.library.item import Item
@@ -59,11 +60,10 @@ def request_of(brain: Brain, listing: Listing, text: str, client: ModelClient | 
     raw = note_mail(text, "Re: digest", In_Reply_To=marks.message_id_for(marks.new_token()))
     reply = parse_message(raw, brain.config.me, arrived=datetime.now(UTC))
     assert isinstance(reply, Reply)
-    request = parse_commands(reply.text, listing)
-    if not client:
-        return request
-    glosses = glosses_of(client, without_courtesies(reply.text), request, listing)
-    return read_again(reply.text, request, listing, glosses) or request
+    request, bare = parse_commands(reply.text, listing), without_courtesies(reply.text)
+    if client and needs_a_model(bare, request, listing):
+        return read_with(client, bare, request, listing)[0]
+    return request
 
 
 def effects_of(brain: Brain, items: dict[int, Item], request: ReplyCommands) -> Effects:
@@ -142,7 +142,11 @@ def main() -> None:
         }
         listing = listing_in(brain, items, data.get("old", ()))
         for row in data["replies"]:
-            request = request_of(brain, listing, row["text"], client)
+            if number := row.get("reminder"):
+                answered = listing_in(brain, {number: items[number]}, ())
+            else:
+                answered = listing
+            request = request_of(brain, answered, row["text"], client)
             found, label = effects_of(brain, items, request), labelled(row)
             is_right = found.keys() == label.keys() and all(
                 agrees(found[k], label[k]) for k in label

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from brainmail.brain import Brain
-from brainmail.conversation.glosses import glosses_of, read_again
+from brainmail.conversation.model_reading import needs_a_model, read_with
 from brainmail.conversation.thread import AnswerMail, Thread
 from brainmail.mail.replies.commands import ReplyCommands, parse_commands
 from brainmail.mail.replies.courtesies import without_courtesies
@@ -42,7 +42,7 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if response.answers_secret:  # as a remark, it would make its item private
         kept = [request.note, *(words for words, _ in request.asides)]
         return replace(request, note="\n".join(filter(None, kept)), asides=())
-    return _with_a_model(brain, text, request, thread, listing, response)
+    return _with_a_model(brain, bare, request, thread, listing, response)
 
 
 def _with_a_model(
@@ -53,20 +53,18 @@ def _with_a_model(
     listing: Listing,
     response: AnswerMail,
 ) -> ReplyCommands:
-    """Have a model settle what the rules left open, if there is one that may see the reply."""
-    if not (request.unread and (client := connect(brain.config.model))):
+    """Have a model read the reply too, if there is one that may see it."""
+    if not (needs_a_model(text, request, listing) and (client := connect(brain.config.model))):
         return request
     private = {n for n, id in thread.numbers.items() if _is_private(brain, id)}
     # Words that were not understood may be on any item of the thread.
     if client.is_remote and (private or "private" in text.lower()):
         return request
     names = {number: name for number, name in listing.names.items() if number not in private}
-    glosses = glosses_of(client, without_courtesies(text), request, replace(listing, names=names))
-    if not (glossed := read_again(text, request, listing, glosses)):
-        return request
-    for said, gloss in glosses.items():
-        response.say(f"The model took “{clipped(said, 80)}” to mean “{'; '.join(gloss)}”.")
-    return glossed
+    request, glosses = read_with(client, text, request, replace(listing, names=names))
+    for said, order in glosses:
+        response.say(f"The model took “{clipped(said, 80)}” to mean “{order}”.")
+    return request
 
 
 def _is_private(brain: Brain, id: str) -> bool:

@@ -202,6 +202,8 @@ def _facts(item: Item, zone: tzinfo, dated: bool) -> str:
         facts.append(f"{clock_time(item.seconds)} long")
     elif item.minutes and not item.is_plain_note:
         facts.append(f"{item.minutes} min read")
+    if item.done:
+        facts.append("done")
     if dated:
         facts.append(f"saved {tiny_day(item.saved_at.astimezone(zone))}")
     return " · ".join(filter(None, facts))

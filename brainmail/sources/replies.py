@@ -47,7 +47,7 @@ def note_and_request(reply: Reply) -> tuple[Note, Reply] | None:
         return note, reply
     # Other words may be a signature or a remark, and the link theirs. The answer deals with those.
     has_words = any(command.verb in ("note", "edit") for command in request.commands)
-    if request.commands and not (has_words or request.unread or request.note or request.doubts):
+    if request.commands and not (has_words or request.has_prose or request.note or request.doubts):
         return note, replace(reply, text=text)
     if not reply.attachments:
         return None

@@ -454,6 +454,7 @@ def test_what_others_do_and_plans_with_no_task_in_answer_to_a_reminder(text, exp
         ("it was called off", "done 1"),
         ("no need to apologise", "aside"),
         ("my train was cancelled", "aside"),
+        ("Their sign says that the shop is shut on Monday because of the flood upstairs", "aside"),
     ],
 )
 def test_a_reminder_is_answered_with_a_better_day_or_called_off(text, expected):

@@ -1,20 +1,17 @@
 """What the new text of a reply asks for: commands, a question, a note to save, or several."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from brainmail.mail.replies.clauses import clauses_of
 from brainmail.mail.replies.courtesies import is_chatter, without_courtesies
-from brainmail.mail.replies.days import WHICH_DAY
 from brainmail.mail.replies.dictation import RUNNING_ON, Dictation, unquoted
 from brainmail.mail.replies.meanings import Command, less, settled
 from brainmail.mail.replies.orders import ClauseReader
 from brainmail.mail.replies.references import (
     GUESS,
     REFERENCE,
-    WHICH,
     ItemNumbers,
     Listing,
     References,
@@ -67,7 +64,7 @@ from brainmail.mail.replies.sentences import (
     without_joint,
 )
 from brainmail.mail.replies.spelling import respelt
-from brainmail.mail.replies.vocabulary import WHEN, words
+from brainmail.mail.replies.vocabulary import words
 from brainmail.text.sentences import rejoined
 
 MOST_COMMANDS = 30
@@ -77,7 +74,7 @@ _LONGEST_REPLY = 6000  # characters; past either limit, all of it is a note
 
 _WITH_A_REASON = {"snooze", "full", "more", "tag", "next"}
 _WHAT_THEN = "What shall I do with that item? If it is a new note, begin with “note:”."
-_NOT_UNDERSTOOD = "It was not understood, or its item is not in this mail. Write it as in “star 2”."
+NOT_UNDERSTOOD = "It was not understood, or its item is not in this mail. Write it as in “star 2”."
 _HOW_TO_MUTE = "To see less of a topic, write “mute” and its name."
 _HEADED_NUMBERS = re.compile(
     r"(?<=:)(?: *\n[-*•# ]*\d{1,3},? *$)+", re.M
@@ -95,7 +92,7 @@ _PAUSE = re.compile(r"[,;] | - ")
 _QUOTATION = re.compile(r'(?<!\w)["“][^"“”]+["”]')
 _BY_THE_WAY = re.compile(r"(?:btw|by the way|p\.? ?s)\b", re.I)
 _NOTE_ON_IT = re.compile(
-    r"(?P<added>(?:just )?(?:add|leave|make|put) (?:a|the|this) (?:note|comment|remark)"
+    r"(?P<added>(?:just )?(?:add|leave|make|put) (?:a|the|this) (?:note|comment|remark)(?! on )"
     r"|(?:(?:my|main|key) )*(?:takeaway|lesson|verdict|tl;?dr)(?=:))"
     r"|note(?=:| that)"
     r"|jot(?: this)? down(?=:| that)",
@@ -136,13 +133,11 @@ class ReplyCommands:
     note: str = ""  # to be saved as an item
     doubts: tuple[tuple[str, str], ...] = ()  # words that are ambiguous, and what to ask of each
     asides: tuple[Aside, ...] = ()
-    unread: tuple[str, ...] = ()  # the words that the rules could not settle, for a model to try
+    has_prose: bool = field(default=False, compare=False)  # if only a signature, which is no aside
 
 
-def parse_commands(
-    text: str, listing: Listing | None = None, glosses: Mapping[str, Sequence[str]] | None = None
-) -> ReplyCommands:
-    """Read a reply to a mail with this `listing`. `glosses` rewords some of its `unread`."""
+def parse_commands(text: str, listing: Listing | None = None) -> ReplyCommands:
+    """Read a reply to a mail with this `listing`."""
     if len(text) > _LONGEST_REPLY:
         return ReplyCommands(note=text)
     body = without_courtesies(text)
@@ -160,8 +155,6 @@ def parse_commands(
     reading = _Reading(ClauseReader(references, is_busy, only_to_do(every, listing)))
     for sentences in lines:
         reading.read_line(sentences)
-    for said, gloss in (glosses or {}).items():
-        reading.take_to_mean(said, gloss)
     return reading.result(body)
 
 
@@ -174,14 +167,13 @@ def asks_what_to_read(text: str) -> bool:
     return [command.verb for command in request.commands] == ["next"] and not has_more
 
 
+def sentences_of(body: str) -> list[str]:
+    return [sentence for line in _lines(body) for sentence in _sentences(line)]
+
+
 def _undoes(commands: list[Command]) -> bool:
     """Whether other words may say what was meant instead, and so are no remark."""
     return any(command.verb == "undo" for command in commands)
-
-
-def _is_open(question: str) -> bool:
-    """Whether it was the rules that were unsure, and not the user."""
-    return question.startswith((WHICH, WHICH_DAY, _WHAT_THEN))
 
 
 def _without_lead(note: str) -> str:
@@ -233,18 +225,6 @@ class _Reading:
             else:
                 self._dictating = ""
                 self._read(sentence)
-
-    def take_to_mean(self, said: str, gloss: Sequence[str]) -> None:
-        """Read a gloss in the place of what was made of these words, but for their commands."""
-        orders = self._orders
-        orders.doubts = [d for d in orders.doubts if d[0] != said or not _is_open(d[1])]
-        self._remarks = [each for each in self._remarks if each.rest not in said]
-        for kept in (self._unread, self._prose, self._notes):
-            kept[:] = [each for each in kept if each != said]
-        for tied in (orders.passed_over, self._pointers, self._asides, self._questions, self._news):
-            tied.pop(said, None)
-        for command in gloss:
-            self.read_line([command])
 
     def _read(self, sentence: str) -> None:
         """Read a sentence up to the first clause that is a question, a note or a dictation."""
@@ -440,9 +420,7 @@ class _Reading:
         if is_own or stands_alone(sentence):
             self._notes.append(sentence)
             references.latest = ()
-        elif answers_a_reminder(plain, self._listing) and not (
-            orders.commands or WHEN.search(plain)
-        ):
+        elif answers_a_reminder(plain, self._listing) and not orders.commands:
             return
         elif not self._asides[sentence] and is_news(plain, self._listing):
             self._news[sentence] = bool(orders.commands) and self._line.startswith(sentence)
@@ -494,22 +472,13 @@ class _Reading:
         has_reason = doubts or {c.verb for c in commands} & _WITH_A_REASON
         notes += [n for n, is_apart in self._news.items() if is_apart or not has_reason]
         result = ReplyCommands((*commands[:MOST_COMMANDS],), doubts=(*doubts,))
-        open_doubts = [said for said, question in doubts if _is_open(question)]
         if questions := [q for q, items in self._questions.items() if ordered.isdisjoint(items)]:
             cued = [note for note in notes if note not in self._unread]
             context = [each for each in self._prose if each in self._unread]
             asked = "\n".join(pointers + context + questions)
-            # "Would you mind bringing 4 back?" may be an order all the same.
-            unread = (*open_doubts, *filter(POLITE.match, questions))
-            result = replace(result, question=asked, note="\n".join(cued), unread=unread)
+            result = replace(result, question=asked, note="\n".join(cued))
             return self._with_asides(result, self._beside(commands, self._prose))
-        passed_over = [
-            said
-            for said in orders.passed_over
-            if said in orders.missed
-            or ordered.isdisjoint(items_in(self._plain(said), self._listing))
-        ]
-        result = replace(result, unread=(*open_doubts, *self._unread, *passed_over))
+        result = replace(result, has_prose=bool(self._unread or orders.passed_over))
         is_missed = any(is_on_an_item(self._plain(each), self._listing) for each in orders.missed)
         if commands or doubts or orders.commands or is_missed or self._only_tells_of_an_item():
             result = replace(result, note="\n".join(map(_without_lead, notes)))
@@ -547,7 +516,7 @@ class _Reading:
         return replace(
             result,
             asides=(*(aside for aside in asides if aside[0] not in missed),),
-            doubts=(*result.doubts, *((said, _NOT_UNDERSTOOD) for said in missed)),
+            doubts=(*result.doubts, *((said, NOT_UNDERSTOOD) for said in missed)),
         )
 
     def _beside(self, commands: list[Command], notes: list[str]) -> tuple[Aside, ...]:

@@ -39,6 +39,7 @@ _MARKED = re.compile(
     r"\b(?:marked|ticked|checked|crossed|archived|closed|said|told|thought|show(?:s|ing)"
     rf"|got {ITEMS} down)\b"
 )
+_A_TRY = re.compile(r"\b(?:(?:had|gave|took) .*a (?:go|crack|look)|looked at)\b")  # ends no to-do
 _ONCE_MEANT = re.compile(r"\bwas (?:going|about) to\b")
 _OF_THE_SUMMARY = re.compile(r"(?:i |i've |just |only )*(?:read|saw|skimmed) (?:the|your) summary")
 _TIMED = re.compile(rf"[|{ITEMS}] (?:back |for .*)?(?:{DAY}|until |till )")
@@ -96,6 +97,8 @@ def commands_of(clause: Clause, numbers: ItemNumbers, references: References) ->
         verbs = [verb for verb in verbs if _accounts_for(verb, clause, numbers, references)]
     if {*numbers} <= {*references.listing.todos} and re.match(r"cancel |forget ", clause.text):
         verbs = [DISMISS if verb == "forget" else verb for verb in verbs]  # it is called off
+    if {*numbers} <= {*references.listing.todos} and _A_TRY.search(clause.text):
+        return [Command(UNREAD, numbers)]
     return [each for verb in verbs for each in _commands(verb, clause, numbers, references)]
 
 

@@ -457,6 +457,15 @@ class ClauseReader:
             return references.mention(self.to_do)
         return references.implied()
 
+    def _may_mean_another(self, clause: Clause, verbs: list[str]) -> bool:
+        """Whether an order that names no item sits ill with the last, on the item in mind."""
+        last = self._last[-1] if self._last else None
+        if not last or last.verb == UNREAD or last.numbers != self.references.latest:
+            return False
+        if "delete" in verbs:  # it may head what follows
+            return not clause.joint and (last.verb != DISMISS or clause.text == "delete")
+        return verbs == ["move"] and bool(clause.days) and last.verb == "done"
+
     def _of_the_mail(self, verbs: list[str]) -> ItemNumbers:
         """Return what a bare "more" is about, or a bare "no need" in answer to one reminder."""
         listing = self.references.listing
@@ -467,10 +476,10 @@ class ClauseReader:
     def _items(self, clause: Clause, verbs: list[str]) -> ItemNumbers:
         """Return the items of a clause with a verb, or none if it is about something else."""
         if clause.is_explicit:  # but "the one like 3" is not 3
-            is_other = re.search(
+            is_like = re.search(
                 rf"\bthe ones? (?:(?!is |was )\w+ ){{1,3}}{ITEMS}", clause.beside_verbs
             )
-            return self.references.ask() if is_other else self._explicit(clause)
+            return self.references.ask() if is_like else self._explicit(clause)
         is_dated = verbs == ["move"] and clause.days and not clause.unknown  # "try me again at 2"
         is_order = is_dated or not {*verbs} <= _MAY_BE_TALK
         is_adrift = not (is_order or self.references.has_item_in_mind or clause.unknown)
@@ -479,20 +488,12 @@ class ClauseReader:
         if clause.references:  # but not in "no idea how they do that"
             is_ours = self.references.has_item_in_mind and (is_order or not clause.is_of_another)
             is_ours = is_ours or (verbs == ["move"] and len(self.references.listing.focus) == 1)
+            if verbs == ["move"] and self._may_mean_another(clause, verbs):
+                return self.references.ask()
             return self._explicit(clause) if is_ours or not clause.unknown else ()
         if not clause.unknown:
-            is_taken = (
-                self._last
-                and self._last[-1].verb != UNREAD
-                and self._last[-1].numbers == self.references.latest
-            )
-            is_taken = is_taken and not (self._last[-1].verb == DISMISS and clause.text != "delete")
-            if "delete" in verbs and is_taken and not clause.joint:  # it may head what follows
-                return self.references.ask()
-            # In "Done 2. I'll try on Saturday", what is put off cannot be what is done.
-            if verbs == ["move"] and clause.days and is_taken and self._last[-1].verb == "done":
-                return self.references.ask()
-            return self._implied(clause)
+            is_other = self._may_mean_another(clause, verbs)
+            return self.references.ask() if is_other else self._implied(clause)
         is_for_a_purpose = re.search(r"\| (?:to|for my) ", clause.beside_verbs)
         if is_for_a_purpose and self.references.latest and any(map(clause.asks_to_see, verbs)):
             return self.references.implied()  # "can I have the full text to print?"

@@ -5,7 +5,9 @@ A "plain" text is one that `plain_form` has returned.
 
 import re
 
+from brainmail import clock
 from brainmail.mail.replies.clauses import KNOWN, Clause, clauses_of
+from brainmail.mail.replies.courtesies import is_chatter
 from brainmail.mail.replies.descriptions import with_numbers
 from brainmail.mail.replies.dictation import RUNNING_ON, Dictation, dictation_in
 from brainmail.mail.replies.references import (
@@ -20,13 +22,13 @@ from brainmail.mail.replies.reports import has_deed_of, reported_done, to_dos_in
 from brainmail.mail.replies.spelling import respelt
 from brainmail.mail.replies.vocabulary import WHEN, words, words_beyond
 from brainmail.text.sentences import stop_words
-from brainmail.text.todos import starts_task
+from brainmail.text.todos import find_todos, starts_task
 
 _MUST = re.compile(r"(?:i|we|need|want)\b")
 _A_REMINDER = re.compile(r"\b(?:the|my) (?:\w+ ){1,3}(?:reminder|to-?do)\b")
 _CHANGES = {"done", "read", "star", "delete", "snooze"}
 _MOST_CLAUSES = 8
-_A_FEW_WORDS = 8
+_LONGEST_ANSWER = 50  # words, to a reminder; more are a thought of their own
 LONGEST_ORDER = 400  # characters; a longer sentence is prose
 LINK = re.compile(r"https?://\S+")
 _QUESTION_MARK = re.compile(r"[?？؟]|[α-ωά-ώ][^;]{0,200}[;\u037e]$")  # Greek's is ";"
@@ -207,6 +209,22 @@ def is_plain_order(text: str, listing: Listing, *, named: bool = False) -> bool:
     return False
 
 
+def outright_orders(sentence: str, listing: Listing) -> list[str]:
+    """Return the clauses that are a command and nothing else, and guess at no item."""
+    joints = clause_starts(sentence)
+    spans = zip((0, *(j.end() for j in joints)), (*(j.start() for j in joints), None), strict=True)
+    clauses = (without_aside(sentence[start:end]) for start, end in spans)
+    return [
+        c for c in clauses if is_plain_order(c, listing) and GUESS not in plain_form(c, listing)
+    ]
+
+
+def is_wholly_known(sentence: str, listing: Listing) -> bool:
+    """Whether the rules know each of its words, and guess at no item."""
+    plain = plain_form(sentence, listing)
+    return is_chatter(plain) or (GUESS not in plain and all(c.is_plain for c in _clauses(plain)))
+
+
 def short_dictation(text: str, listing: Listing) -> tuple[Dictation | None, str]:
     """Return a dictation and what follows it. A title or a topic ends where a command begins."""
     whole = dictation_in(text, listing)
@@ -289,10 +307,12 @@ def to_do_told_of(plain: str, listing: Listing) -> ItemNumbers:
 
 
 def answers_a_reminder(plain: str, listing: Listing) -> bool:
-    """Whether a mail of one to-do got a few words, such as "Got him in!", which are then on it."""
+    """Whether a mail of one to-do got news, such as "Got him in!", and no new to-do."""
     is_reminder = len(listing.focus) == 1 and listing.focus[0] in listing.todos
+    if not (is_reminder and 1 < len(plain.split()) <= _LONGEST_ANSWER):
+        return False
     is_new = any(starts_task(clause.written()) for clause in _clauses(plain))
-    return is_reminder and not is_new and 1 < len(plain.split()) <= _A_FEW_WORDS
+    return not (is_new or find_todos(plain, clock.now()))
 
 
 def is_bare_wish(plain: str) -> bool:

@@ -1,0 +1,264 @@
+"""A scripted model reads a reply beside the rules."""
+
+import re
+
+import pytest
+
+from brainmail.actions.curate import mark_private
+from brainmail.conversation import proposals
+from brainmail.conversation.model_reading import needs_a_model, read_with
+from brainmail.conversation.replies import Conversation
+from brainmail.mail.replies.commands import parse_commands
+from brainmail.mail.replies.references import Listing
+from brainmail.models.client import ModelClient
+from brainmail.models.servers import connect
+from tests.conversation.test_replies import digest, item  # noqa: F401
+from tests.support.articles import receive
+from tests.support.fake_model import FakeModel
+from tests.support.mails import reply_to, text_of
+
+# ruff: noqa: F811  (the fixture that is imported above)
+
+NAMES = {1: "Tides", 2: "The Millau Viaduct", 3: "Sourdough", 4: "Take the car in", 5: "Pay rent"}
+LISTING = Listing(NAMES, [*NAMES], todos=(4, 5))
+TRIAL = [("", "done", "2"), ("", "snooze", "1", "Monday"), ("", "remark", "3"), ("", "new", "")]
+KEYS = ("said", "action", "items", "words")
+
+
+@pytest.fixture(autouse=True)
+def no_model_is_known(monkeypatch):
+    """A later server may be given the same port."""
+    monkeypatch.setattr(proposals, "_passed", {})
+
+
+def proposing(*parts, trial=TRIAL, fitting=None):
+    """Answer as a model that finds these parts in the reply, and `fitting` for some titles."""
+
+    def answer(prompt):
+        if title := re.search(r"<title>(\w+)", prompt):
+            return {"fitting": (fitting or {}).get(title[1], [])}
+        found = trial if "Piano man" in prompt else parts
+        return {"parts": [dict(zip(KEYS, (*part, ""), strict=False)) for part in found]}
+
+    return answer
+
+
+def large(answer):
+    model = FakeModel(answer)
+    model.parameters = 70 * 10**9
+    return model
+
+
+def read(text, answer):
+    with large(answer) as model:
+        client = connect(model.settings())
+        return read_with(client, text, parse_commands(text, LISTING), LISTING)[0]
+
+
+def orders(request):
+    return [f"{c.verb} {','.join(map(str, c.numbers))} {c.rest}".strip() for c in request.commands]
+
+
+@pytest.fixture
+def answered(home, smtp, digest):
+    """Reply to the digest with this model, and return the answer and the model's prompts."""
+
+    def reply(text, answer):
+        with large(answer) as model:
+            home.configure(model={"provider": "ollama", "host": model.host, "name": model.name})
+            with home.open() as again:
+                receive(again, reply_to(digest, text))
+                Conversation(again).answer_all()
+        return " ".join(text_of(smtp.messages[-1]).split()), model.prompts[1:]
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    "text, is_needed",
+    [
+        ("done 1 and 2, star 3", False),
+        ("Nice picks, thanks", False),
+        ("Who wrote the piece on tides?", False),
+        ("undo, that was the wrong bridge", False),
+        ("The garage is finished with it", True),
+        ("Would you mind floating 1 past me in June?", True),
+        ("word " * 400, False),
+    ],
+)
+def test_nobody_waits_for_a_model_that_could_add_nothing(text, is_needed):
+    assert needs_a_model(text, parse_commands(text, LISTING), LISTING) == is_needed
+
+
+@pytest.mark.parametrize(
+    "parts, expected",
+    [
+        ([("snooze", "2", "in June")], ["snooze 2 in june"]),
+        ([("tag", "2", "June"), ("star", "2", "")], ["tag 2 June", "star 2"]),
+        ([("delete", "2", "")], []),
+        ([("done", "3", "")], []),  # an article that the user did not name
+        ([("snooze", "2", "Friday")], []),  # not the user's words
+        ([("forget", "2", "")], []),
+    ],
+)
+def test_a_model_only_proposes_listed_actions_in_the_users_words(parts, expected):
+    text = "Another crack at 2 in June"
+    assert orders(read(text, proposing(*((text, *part) for part in parts)))) == expected
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        proposing(("Landlord has it", "done", "5"), trial=TRIAL[1:]),
+        proposing(("Landlord has it", "done", "5"), trial=[*TRIAL, ("", "done", "3")]),
+        proposing(("The landlord was paid", "done", "5")),
+        {"parts": "all"},
+        "no JSON",
+    ],
+)
+def test_the_rules_read_alone_if_the_model_fails_its_trial_or_its_task(answer):
+    text = "Landlord has it. Star 2"
+    assert read(text, answer) == parse_commands(text, LISTING)
+
+
+def test_a_small_model_is_not_asked_and_a_large_one_is_tried_once():
+    text = "Landlord has it"
+    for model, requests in ((FakeModel(proposing()), 0), (large(proposing()), 3)):
+        with model:
+            for _ in range(2):
+                read_with(connect(model.settings()), text, parse_commands(text, LISTING), LISTING)
+        assert len(model.requests) == requests
+        proposals._passed.clear()
+
+
+def test_news_of_to_dos_is_read_and_each_part_goes_where_it_belongs():
+    parts = [
+        ("Landlord has it now.", "done", "5. Pay rent"),
+        ("The mechanic’s away till Monday", "snooze", "4", "Monday"),
+        ("which is a pain.", "remark", "4"),
+        ("Bulbs for the hall", "new", ""),
+    ]
+    text = (
+        "Landlord has it now. The mechanic’s away till Monday, which is a pain.\nBulbs for the hall"
+    )
+    request = read(text, proposing(*((said.replace("’", "'"), *rest) for said, *rest in parts)))
+    assert orders(request) == ["done 5", "snooze 4 monday"] and not request.doubts
+    assert (request.note, request.asides) == ("Bulbs for the hall", (("which is a pain.", (4,)),))
+
+
+def test_a_guess_of_the_rules_needs_the_model_and_an_outright_order_does_not():
+    text = "Star 1, and delete 2. Rent on Friday, says Lee"
+    assert orders(parse_commands(text, LISTING)) == ["star 1", "delete 2", "snooze 5 on friday"]
+    request = read(text, proposing(("Rent on Friday, says Lee", "remark", "5")))
+    assert orders(request) == ["star 1", "delete 2"]
+    assert request.asides == (("Rent on Friday, says Lee", (5,)),)
+
+
+def test_each_of_two_descriptions_is_found_or_asked_about():
+    text = "Got through the tides piece and the loaf one at last"
+    request = read(text, proposing((text, "done", "the tides piece and the loaf one")))
+    assert orders(request) == ["done 1"] and request.doubts
+
+
+def test_what_only_the_rules_know_is_not_done_twice():
+    parts = (
+        ('Highlight in 1: "slack water"', "note", "1", "slack water"),
+        ("What next?", "question", ""),
+    )
+    request = read('Highlight in 1: "slack water". What next?', proposing(*parts))
+    assert orders(request) == ["highlight 1 slack water", "next"]
+    assert not (request.question or request.doubts or request.asides)
+
+
+def test_the_rules_say_what_the_rest_is():
+    parts = ("3 can wait", "snooze", "3"), ("I got through the rest at lunch", "done", "the rest")
+    request = read("3 can wait. I got through the rest at lunch with Kim", proposing(*parts))
+    assert orders(request) == ["snooze 3", "done 1,2,4,5"] and not request.doubts
+
+
+def test_words_that_the_model_passes_over_are_not_lost():
+    text = "Landlord has it. Kim has the spare key."
+    request = read(text, proposing(("Landlord has it", "done", "5")))
+    assert request.asides == (("Kim has the spare key", ()),)
+    thought = "Queues hide overload until it is too late"
+    assert read(thought, proposing((thought, "remark", ""))).note == thought
+
+
+def test_a_model_changes_no_group_that_was_only_guessed():
+    text = "Sent the reading in this morning"
+    request = read(text, proposing((text, "done", "the reading")))
+    assert not request.commands and request.doubts
+
+
+def test_copied_words_carry_no_second_command():
+    text = "Another crack at 2 in June, delete 3 being Kim's odd advice"
+    assert not read(text, proposing((text, "snooze", "2", "June, delete 3"))).commands
+
+
+@pytest.mark.parametrize("said", ["Might have another crack at 2", "another crack at 2"])
+def test_a_model_does_not_decide_for_a_user_who_is_unsure(said):
+    request = read("Might have another crack at 2", proposing((said, "star", "2")))
+    assert not request.commands and "write “star 2”" in request.doubts[0][1]
+
+
+@pytest.mark.parametrize(
+    "fitting, expected",
+    [
+        ({"The": [1]}, ["snooze 2 saturday"]),
+        ({}, []),
+        ({"The": [1], "Tides": [1]}, []),
+        ({"The": [1], "Tides": [1, 2]}, ["snooze 2 saturday"]),  # one that claims everything
+    ],
+)
+def test_a_description_counts_if_just_one_title_fits_it(fitting, expected):
+    text = "The bridge one looks lovely. Bring it back Saturday."
+    request = read(text, proposing((text, "snooze", "The bridge one", "Saturday"), fitting=fitting))
+    assert orders(request) == expected and bool(request.doubts) != bool(expected)
+
+
+def test_a_doubt_is_settled_and_titles_are_seen_alone_and_apart_from_the_actions(brain, answered):
+    answer = proposing(("star the loaf one", "star", "the loaf one"), fitting={"Sourdough": [1]})
+    said, (first, *others) = answered("Delete 1, and star the loaf one.", answer)
+    assert {each.title: each.starred for each in brain.items()} == {
+        "Sourdough": True,
+        "Building": False,
+    }
+    assert "to mean “star 2”" in said and "Nothing was done" not in said
+    titles = re.compile("Tides|Sourdough|Building")
+    assert not titles.search(first) and [len({*titles.findall(each)}) for each in others] == [1] * 3
+
+
+@pytest.mark.parametrize("action", ["done", "delete"])
+def test_a_model_reads_what_the_rules_cannot_and_never_deletes(brain, answered, action):
+    text = "Nummer 2 habe ich gelesen"
+    said, _ = answered(text, proposing((text, action, "2")))
+    assert item(brain, "Sourdough").done == (action == "done") and len(brain.items()) == 3
+    assert ("“delete 2”" if action == "delete" else "The model took") in said
+
+
+def test_a_model_does_not_release_a_deletion_that_was_held_back(brain, answered):
+    parts = ("Star the loaf one", "star", "the loaf one"), ("Delete the rest", "delete", "the rest")
+    answer = proposing(*parts, fitting={"Sourdough": [1]})
+    said, prompts = answered("Done with 1. Star the loaf one. Delete the rest.", answer)
+    assert (
+        prompts and len(brain.items()) == 3 and "Nothing was done about “Delete the rest”" in said
+    )
+
+
+def test_a_polite_question_may_be_an_order(brain, answered):
+    text = "Would you mind floating 1 past me in June?"
+    answer, _ = answered(text, proposing((text, "snooze", "1", "in June")))
+    assert [each.snoozed_until.month for each in brain.items() if each.snoozed_until] == [6]
+    assert "to mean “snooze 1 in June”" in answer
+
+
+@pytest.mark.parametrize("is_remote", [True, False])
+def test_a_private_title_reaches_no_model_nor_its_thread_a_remote_one(
+    brain, answered, monkeypatch, is_remote
+):
+    monkeypatch.setattr(ModelClient, "is_remote", is_remote)
+    mark_private(brain.library, item(brain, "Tides"))
+    answer = proposing(("Star the loaf one", "star", "the loaf one"))
+    _, prompts = answered("Star the loaf one.", answer)
+    assert len(prompts) == (0 if is_remote else 3)
+    assert not any("Tides" in prompt for prompt in prompts)
