@@ -37,7 +37,8 @@ Gloss = tuple[str, str]  # the user's words, and the command that the model alon
 
 def needs_a_model(reply: str, request: ReplyCommands, listing: Listing) -> bool:
     """Whether there is more to it than a question, an undo, or words that the rules all know."""
-    if len(reply) > _LONGEST_REPLY or any(each.verb == "undo" for each in request.commands):
+    is_long = len(reply) > _LONGEST_REPLY or len(request.commands) >= MOST_COMMANDS
+    if is_long or any(each.verb == "undo" for each in request.commands):
         return False
     sentences = sentences_of(reply)
     if request == ReplyCommands(question=reply) and not (sentences[1:] or POLITE.search(reply)):
@@ -86,7 +87,7 @@ class _JointReading:
                 self._doubt(p, NOT_UNDERSTOOD) for p in proposals if p.action == "other"
             ]
         return ReplyCommands(
-            tuple(commands[:MOST_COMMANDS]),
+            tuple(commands),
             question=asked and (self._by_rules.question or asked),
             note=new and (parse_commands(new).note or new),  # which drops a "note to self:"
             doubts=tuple(dict.fromkeys(self._doubts)),

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from brainmail import config
 from brainmail.actions.curate import mark_private
 from brainmail.conversation import proposals
 from brainmail.conversation.model_reading import needs_a_model, read_with
@@ -16,6 +17,7 @@ from tests.conversation.test_replies import digest, item  # noqa: F401
 from tests.support.articles import receive
 from tests.support.fake_model import FakeModel
 from tests.support.mails import reply_to, text_of
+from tests.support.ollama import TINY_MODEL, tiny_ollama
 
 # ruff: noqa: F811  (the fixture that is imported above)
 
@@ -262,3 +264,11 @@ def test_a_private_title_reaches_no_model_nor_its_thread_a_remote_one(
     _, prompts = answered("Star the loaf one.", answer)
     assert len(prompts) == (0 if is_remote else 3)
     assert not any("Tides" in prompt for prompt in prompts)
+
+
+def test_a_real_tiny_model_takes_the_schema_and_fails_the_trial(monkeypatch):
+    monkeypatch.setattr(ModelClient, "is_small", False)
+    monkeypatch.setattr(proposals, "_ANSWER_TOKENS", 80)
+    with tiny_ollama() as host:
+        client = connect(config.Model(provider="ollama", host=host, name=TINY_MODEL))
+        assert not proposals.reads_well(client)  # a schema that was refused would raise
