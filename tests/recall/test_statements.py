@@ -69,3 +69,14 @@ def test_a_sentence_comes_once_the_next_has_begun():
 )
 def test_a_model_cannot_write_a_mark_or_leave_a_block_open(written, expected):
     assert shown(written) == shown([written]) == expected
+
+
+@given(st.integers(1, 40))
+def test_a_table_becomes_a_list(size):
+    table = (
+        "| Tool | Use | Cost |\n|:--|---|---|\n| **A** | Run `a | b`. Wait. | 2 s |\n| B | | 3 s |"
+    )
+    text = f"So:\n{table}\n\n| x | y |\n|-|-|\n| C | D |"
+    assert shown(text[at : at + size] for at in range(0, len(text), size)) == (
+        "So:\n- A\n  - Use: Run `a | b`.| Wait.\n  - Cost: 2 s\n- B\n  - Cost: 3 s\n\n- C\n  - y: D"
+    )

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from brainmail.models.cleaning import prose_with_code, visible
 from brainmail.recall.answers.answer import UNSUPPORTED, without_marks
@@ -13,6 +14,8 @@ _FENCE = re.compile(r"\s*(?:```|~~~)(?P<language>[^`]*)")
 _LINE_START = re.compile(r"(?P<indent> *)(?:(?P<bullet>[-*+•])|(?P<number>\d{1,2}[.)])|#+|>) +")
 # A line in bold with a number or a full stop is more often the answer itself.
 _HEADING = re.compile(r" *(?:#+ .*[^.!?\s]|\*\*[^*\d]*[^*\d.!?]\*\*:?) *")
+_ROW = re.compile(r"\s*\|(.*\|)\s*")
+_CELL = re.compile(r"((?:`[^`]*`|\\\||[^|`\\]|[`\\])*+)\|")
 _UNFINISHED_WORD = re.compile(r"\S*$")
 _PAIRS = (("(", ")"), ("[", "]"), ("“", "”"), ("<", ">"))
 
@@ -57,10 +60,11 @@ class _Splitter:
         self._done = 0  # how much of the current line has been yielded
         self._code: list[str] | None = None  # the lines of an open block, after its fence
         self._language = ""
+        self._columns: list[str] = []  # of the table that is open
 
     def so_far(self, line: str) -> Iterator[Statement]:
         """Yield the sentences of an unfinished line that another has begun to follow."""
-        if self._code is not None or _FENCE.match(line):
+        if self._code is not None or _FENCE.match(line) or line.lstrip().startswith("|"):
             return
         # The last word may be incomplete, and it decides whether a full stop ends a sentence.
         rest = _UNFINISHED_WORD.sub("", line[self._done :])
@@ -69,6 +73,10 @@ class _Splitter:
 
     def end_line(self, line: str) -> Iterator[Statement]:
         fence = _FENCE.fullmatch(line)
+        if self._code is None and (row := _ROW.fullmatch(line)):
+            yield from self._row([cell.strip() for cell in _CELL.findall(row[1])])
+            return
+        self._columns = []
         if self._code is not None:
             if fence:
                 yield from self.end_code()
@@ -77,17 +85,29 @@ class _Splitter:
         elif fence:
             self._code, self._language = [], re.sub(r"\W", "", fence["language"])[:20]
         elif line.strip():
-            yield from self._prose(line, len(line))
-            self._gap = "\n\n" if self._gap.startswith("\n\n") else "\n"
+            yield from self._line(line)
         else:
             self._gap = "\n\n"
-        self._done = 0
 
     def end_code(self) -> Iterator[Statement]:
         if code := textwrap.dedent("\n".join(self._code or ())).strip("\n"):
             yield Statement("\n\n", f"```{self._language}\n{code}\n```")
             self._gap = "\n\n"
         self._code = None
+
+    def _row(self, cells: list[str]) -> Iterator[Statement]:
+        """A table becomes a list, which has room for marks and fits a phone."""
+        if not self._columns:
+            self._columns = cells
+        elif any(map(str.isalnum, "".join(cells))):
+            yield from self._line(f"- {cells[0]}")
+            for column, cell in zip_longest(self._columns[1:], cells[1:]):
+                if cell:
+                    yield from self._line(f"  - {column}: {cell}" if column else f"  - {cell}")
+
+    def _line(self, line: str) -> Iterator[Statement]:
+        yield from self._prose(line, len(line))
+        self._gap, self._done = "\n\n" if self._gap.startswith("\n\n") else "\n", 0
 
     def _prose(self, line: str, end: int) -> Iterator[Statement]:
         is_heading = not self._done and end == len(line) and bool(_HEADING.fullmatch(line))
