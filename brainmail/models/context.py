@@ -16,6 +16,9 @@ _GIBBERISH = re.compile(r"[A-Za-z0-9+/=]{24,}")
 _ACCENTED = re.compile("[\u00c0-\u024f]")
 _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 
+_LISTING = re.compile(r"```.*\n((?s:.*))\n```")
+_CUT = "\n…\n```\n```\n…\n"  # between two runs of one listing
+
 _LONGEST_SENTENCE = 400
 _FOCUS_SHARE = 0.4
 _FOCUS_SHARE_OF_BLOCKS = 0.7
@@ -61,13 +64,24 @@ def fit_blocks(blocks: Sequence[str], tokens: int, focuses: Sequence[str]) -> st
     longest = max(1, tokens // 4)
     parts = [part for block in blocks for part in _within(block, longest)]
     chosen = _choose(parts, tokens, focuses, _FOCUS_SHARE_OF_BLOCKS)
-    return "".join(parts[at] + ("\n" if at + 1 in chosen else "\n\n") for at in sorted(chosen))
+    text = "".join(parts[at] + ("\n" if at + 1 in chosen else "\n\n") for at in sorted(chosen))
+    return text.replace(_CUT, "\n")
 
 
 def _within(block: str, tokens: int) -> Iterator[str]:
-    """The block, or else its lines, or else their sentences."""
-    for piece in [block] if estimate_tokens(block) <= tokens else block.split("\n"):
-        yield from [piece] if estimate_tokens(piece) <= tokens else _parts(piece, tokens)
+    """The block, or else its lines or their sentences. A listing comes in runs that show a cut."""
+    if estimate_tokens(block) <= tokens:
+        yield block
+    elif listing := _LISTING.fullmatch(block):
+        runs = [""]
+        for line in _within(listing[1], tokens):
+            runs += [""] * bool(runs[-1] and estimate_tokens(runs[-1] + line) > tokens)
+            runs[-1] += f"{line}\n"
+        for at, run in enumerate(runs):
+            yield "```\n" + "…\n" * (at > 0) + run + "…\n" * (at < len(runs) - 1) + "```"
+    else:
+        for line in block.split("\n"):
+            yield from [line] if estimate_tokens(line) <= tokens else _parts(line, tokens)
 
 
 def _choose(parts: Sequence[str], tokens: int, focuses: Sequence[str], share: float) -> set[int]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brainmail.models.context import estimate_tokens, fit
+from brainmail.models.context import estimate_tokens, fit, fit_blocks
 from tests.support.model_texts import FERRY, RAILWAY
 
 
@@ -25,6 +25,18 @@ def test_a_long_text_is_sampled_from_start_to_end():
     assert fitted.startswith("Section 0 ")
     assert numbers == sorted(numbers)
     assert {number // 60 for number in numbers} == {0, 1, 2, 3, 4}
+
+
+def test_a_listing_that_is_cut_keeps_its_fences_and_shows_each_cut():
+    lines = [f"    step_{n}()" for n in range(200)]
+    lines[120] = "    charge(battery)"
+    fitted = fit_blocks(["Run it.", "\n".join(["```", *lines, "```"])], 400, ["battery"])
+    assert estimate_tokens(fitted) <= 400 and lines[120] in fitted
+    prose, *rest = fitted.split("```")
+    assert prose.strip() == "Run it." and len(rest) % 2 == 0 and not "".join(rest[1::2]).strip()
+    for run in (each.strip("\n").split("\n") for each in rest[::2]):
+        assert "\n".join(line for line in run if line != "…") in "\n".join(lines)
+        assert run[0] in ("…", lines[0]) and run[-1] in ("…", lines[-1])
 
 
 def test_the_focus_brings_in_a_passage_that_would_be_left_out():
