@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal
 
 from brainmail.models.names import Names
@@ -35,6 +35,7 @@ _LONGEST_BARE_ANSWER = 4  # "Nine days." has only everyday words, and is an answ
 _NEARLY_ALL = 0.8
 
 _FENCE = re.compile(r"\A\s*(?:```|~~~).*\n|\n\s*(?:```|~~~)\s*\Z")
+_COMMENT = re.compile(r"(?<!\S)(?:#|//|--) .*")
 _MARKS = re.compile(
     r"\A\s*(?:[-*•#>]+|\d{1,2}[.)])(?:\s+|\Z)|\s?\[\d+(?:[,–-] ?\d+)*\]|(?<!\w)\*\*|\*\*(?!\w)|`"
 )
@@ -223,11 +224,14 @@ class Grounds:
         return Verdict(passages=self._best_of_each_source(chosen), is_borne_out=True)
 
     def _judge_code(self, code: str, after: Sequence[Ground]) -> Verdict:
-        """Code may be shortened or laid out anew, but its words must follow as they do there."""
+        """Code may be cut, commented or pieced together, but its words must follow as there."""
+        code = _COMMENT.sub("", code).strip() or code
         lines = (_words(line) for line in code.splitlines())
-        found = [pair in self._pairs for line in lines for pair in pairwise(line)]
+        joints = [[pair in self._pairs for pair in pairwise(line)] for line in lines]
+        found = [*chain(*joints)]
+        is_pieced = all(any(two) for line in joints if line for two in pairwise([0, *line, 0]))
         chosen = self._closest(self._terms(code), after)
-        if not chosen or sum(found) < len(found) * _NEARLY_ALL:
+        if not chosen or (sum(found) < len(found) * _NEARLY_ALL and not is_pieced):
             return Verdict("its code is not in the text")
         return Verdict(passages=(self._passages[chosen[0]],), is_borne_out=True)
 

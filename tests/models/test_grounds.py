@@ -43,6 +43,8 @@ def grounds():
         ("`max_idle_time` closes idle connections.", "Set max_idle_time"),
         ("You noted that you would ask Marit about a cabin.", "Ask Marit"),
         ("```python\npool = Pool(size = 8)\n```", "pool = Pool"),
+        ("```\n# Make room for eight\npool = Pool(size=8)  # or more\n```", "pool = Pool"),
+        ("```\nPool(max_idle_time=30, size=8)\n```", "pool"),
     ],
 )
 def test_a_true_sentence_gets_its_passage(grounds, sentence, passage):
@@ -76,6 +78,8 @@ def test_a_true_sentence_gets_its_passage(grounds, sentence, passage):
         ("Your saves don't say who paid, but the cache cost 900 euros.", "number"),
         ("Here is what Redis offers:", "name"),
         ("```\npool.drain(force=True)\n```", "code"),
+        ("```\npool = Pool(size=30)\n```", "code"),
+        ("```\n# drain the pool by force\n```", "code"),
     ],
 )
 def test_a_false_one_is_marked(grounds, sentence, reason):
