@@ -185,7 +185,7 @@ def test_it_is_given_whole_articles_notes_dates_and_the_conversation(brain, mode
     model.answer = "You meant to try this at the pier."
     answer = brain.recall.ask("What concerns the lighthouse lens?", history=[first])
     *earlier, prompt = (message["content"] for message in model.requests[-1]["messages"])
-    assert earlier == [TWO_HOPS, BORN]
+    assert earlier == [TWO_HOPS, f"{BORN} {INVENTED} [not in your saves]"]
     assert text in prompt and "saved 2024-03-10" in prompt
     assert prompt.count("</item>") == prompt.count("<item>")
     assert answer.citations[0].passage == "Try this at the pier"

@@ -11,7 +11,7 @@ from brainmail.library.library import Library
 from brainmail.models.client import Message, ModelClient, prompt_tokens
 from brainmail.models.context import estimate_tokens, fit, fit_blocks
 from brainmail.models.grounds import ShownItem
-from brainmail.recall.answers.answer import UNSUPPORTED, Answer, Citation, without_marks
+from brainmail.recall.answers.answer import Answer, Citation, without_marks
 from brainmail.recall.search.document import own_words
 from brainmail.templating import render
 from brainmail.text.sentences import language_of
@@ -23,6 +23,7 @@ _HISTORY_SHARE = 0.2
 _OWN_WORDS_SHARE = 0.3  # of the room, set aside before any article has its part
 _LEAST_TEXT = 60  # tokens; with less than this for each item, the last are left out
 _MOST_TURNS = 8
+_BLOCK = re.compile(r"^```.*\n(?s:.*?)\n```$|^.*", re.MULTILINE)
 _ITEM_TAG = re.compile(r"<(?=/?item\b)", re.IGNORECASE)
 
 
@@ -45,7 +46,7 @@ class Asked:
         for answer in reversed(self.history[-_MOST_TURNS:]):
             if (left := tokens - prompt_tokens(messages)) < 2 * _LEAST_TEXT:
                 break
-            lines = _borne_out(answer).split("\n")
+            lines = _BLOCK.findall(without_marks(answer.text))
             messages[:0] = [
                 Message("user", fit(answer.question, left // 4)),
                 Message("assistant", fit_blocks(lines, left // 2, [self.question]).strip()),
@@ -129,11 +130,3 @@ def _shares(texts: Sequence[str], tokens: int) -> list[int]:
 def _inert(text: str) -> str:
     """Keep saved text from ending its own item in the prompt, or opening another."""
     return _ITEM_TAG.sub("‹", text)
-
-
-def _borne_out(answer: Answer) -> str:
-    """Return an earlier answer without its marks and the sentences that had no grounds."""
-    text = answer.text
-    for sentence in answer.unsupported:
-        text = re.sub(rf" ?{re.escape(sentence)}\s{re.escape(UNSUPPORTED)}", "", text)
-    return without_marks(text)
