@@ -110,15 +110,20 @@ class Verdict:
 class Grounds:
     """Sources, read once so that each sentence of an answer can be judged as it arrives."""
 
-    def __init__(self, sources: Sequence[ShownItem], asked_in: str = "") -> None:
-        """`asked_in` is the language of the question, if known, and so that of the answer."""
+    def __init__(self, sources: Sequence[ShownItem], asked_in: str = "", case: str = "") -> None:
+        """`asked_in` is the language of the question, if known, and so that of the answer.
+
+        The names of the user's `case` are let pass. So is any number if it has one of its own,
+        since that may be worked out from it.
+        """
         texts = [text for each in sources for text in (each.about, each.note, each.text)]
         openings = [each.text[:600] or each.note for each in sources]
         self._language = language_of(" ".join(openings))
         is_translated = self._language and asked_in not in map(language_of, openings)
         self._translated_into = asked_in if is_translated else ""
         self._numbers = SourceNumbers(f"{each.about}\n{each.note}\n{each.text}" for each in sources)
-        self._names = Names(texts, self._language)
+        self._any_number = bool(self._numbers.lacking(case, self._language, in_place=False))
+        self._names = Names([*texts, case] if case else texts, self._language)
         self._pairs = set(pairwise(_words(" ".join(texts))))
         self._titles = [self._terms(each.about) for each in sources]
         self._passages = [p for at, each in enumerate(sources) for p in self._split(at, each)]
@@ -171,7 +176,8 @@ class Grounds:
         self, claim: str, terms: set[str], chosen: list[int], beside: Sequence[str] = ()
     ) -> str:
         language = language_of(claim) or self._language
-        if numbers := self._numbers.lacking(claim, language, beside=beside):
+        numbers = self._numbers.lacking(claim, language, beside=beside)
+        if numbers and not self._any_number:
             return f"it has a number that is not in the text: {numbers[0]}"
         if names := self._names.lacking(claim, self._language):
             return f"it has a name that is not in the text: {names[0]}"

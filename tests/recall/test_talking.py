@@ -115,6 +115,25 @@ def test_an_answer_that_is_mostly_without_grounds_gives_way_to_quotes(brain, mod
     assert answer.text.startswith("“") and "Tartu in 1931" in answer.text
 
 
+def test_an_answer_for_the_users_own_case_is_marked_and_kept(brain, model):
+    rule = "The pool starts one worker for every four cores, rounded up."
+    shelve(brain, "Pools", rule)
+    brain.process(model=False)
+    written = "With 50 cores on Zarquon, the pool starts 13 workers."
+    plan(model, "", then=written)
+    answer = brain.recall.ask("How many workers does the pool start on Zarquon, my 50 core box?")
+    assert answer.text.startswith(f"{written} [not in your saves]")
+    assert answer.text.endswith(f"“{rule}” [1]") and titles(answer.sources) == ["Pools"]
+    assert brain.recall.ask("How many workers does the pool start?").model is None
+
+
+def test_a_users_mistake_is_no_ground_and_gets_the_saved_words(brain, model):
+    plan(model, "", then="Ilse Varnek was born in Paris.")
+    answer = brain.recall.ask("Was Ilse Varnek born in Paris?")
+    assert answer.unsupported == ("Ilse Varnek was born in Paris.",)
+    assert answer.text.endswith("“Ilse Varnek was born in Tartu in 1931.” [1]")
+
+
 def test_what_was_shown_before_an_answer_went_wrong_is_taken_back(brain, model):
     model.answer = f"{BORN} {INVENTED} She won 3 Oscars."
     pieces = []

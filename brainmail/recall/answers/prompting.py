@@ -63,6 +63,7 @@ class Reading:
     sources: list[ShownItem]
     answer_tokens: int
     language: str  # the question's, or "" if that is unclear
+    said: str  # the user's side of the conversation
 
 
 def reading_for(
@@ -96,7 +97,9 @@ def reading_for(
         passages = [each.passage for each in found if each.item.id == item.id]
         fitted = fit_blocks(text, share, [*filter(None, passages), asked.question])
         sources.append(replace(head, text=_inert(fitted.strip())))
-    return Reading(prompt(sources), items, sources, answer_tokens, language_of(asked.question))
+    said = "\n".join([*(each.content for each in earlier if each.role == "user"), asked.question])
+    language = language_of(asked.question)
+    return Reading(prompt(sources), items, sources, answer_tokens, language, said)
 
 
 def heading(item: Item, zone: tzinfo) -> ShownItem:
