@@ -244,6 +244,42 @@ def test_a_plan_may_name_an_item_by_its_whole_line(brain, model):
     assert len(read_by(model)) == 1
 
 
+def test_a_plan_may_go_back_to_what_an_earlier_answer_cited_by_its_title(brain, model):
+    history = []
+    for question, written in (
+        ("Why do tides lag the moon?", "The ocean is too shallow."),
+        ("Who painted harbours?", "He painted harbours."),
+    ):
+        plan(model, "", then=written)
+        history.append(brain.recall.ask(question, history=history))
+    model.answer = {"action": "answer", "items": [TIDES]}
+    brain.recall.ask("Who directed a film, and what was that thing before?", history=history)
+    assert read_by(model)[0] == TIDES
+
+
+def test_the_model_is_told_what_a_number_may_mean_in_a_mail(brain, model):
+    by_title = {item.title: item for item in brain.items()}
+    listed = [by_title[title] for title in (CAR, TIDES, FILM)]
+    plan(model, {"action": "answer", "items": [TIDES]}, then="The ocean is too shallow.")
+    brain.recall.ask("Would 2 interest a sailor in 3.5 years?", context_items=listed)
+    assert read_by(model)[0] == TIDES
+    assert re.findall(r"If (\d) means an item, it is “(.+?)”", model.prompts[-1]) == [("2", TIDES)]
+
+
+@pytest.mark.parametrize(
+    "question", ["explain the second one", "what about number 2?", "is it still open?"]
+)
+def test_no_rule_answers_what_is_asked_of_the_models_own_list(brain, model, question):
+    plan(model, {"action": "answer", "items": [DIRECTOR]}, then=f"- {BORN}\n- She was a surveyor.")
+    first = brain.recall.ask("Where was Ilse Varnek born?")
+    assert brain.recall.ask(question, history=[first]).model and DIRECTOR in read_by(model)
+
+
+def test_a_second_question_is_no_part_of_a_subject(brain, model):
+    plan(model, "", then="The ocean is too shallow.")
+    assert brain.recall.ask("What did I save about tides and why do they lag?").model
+
+
 def test_a_number_means_a_source_of_the_models_answer_and_not_a_near_miss(brain, model):
     steps = {"action": "search", "query": "tides"}, {"action": "answer", "items": [TIDES]}
     plan(model, *steps, then="The ocean is too shallow.")

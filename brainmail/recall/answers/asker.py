@@ -1,5 +1,6 @@
 """From a question to an answer: one that a model writes and code checks, or one in quotes."""
 
+import re
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -67,7 +68,10 @@ class Asker:
         self._draw_on([source.item for source in evidence.sources])
         self.drawn_on += evidence.drawn_on
         writer = self._model if self._is_for_the_model(question, evidence) else None
-        written_from = self._write(writer, question, history, evidence) if writer else None
+        written_from = None
+        if writer:
+            asked = self._asked(question, self._sendable(writer, history), evidence, context_items)
+            written_from = self._write(writer, asked, evidence)
         if not draft.text:
             answer_in_quotes(draft, evidence)
         return Answer(
@@ -105,12 +109,23 @@ class Asker:
             self._listener.remark("Quoting what is private, as the model is on another machine.")
         return not stays_here
 
-    def _write(
-        self, model: ModelClient, question: str, history: Sequence[Answer], evidence: Evidence
-    ) -> Evidence | None:
+    def _asked(
+        self, question: str, history: list[Answer], found: Evidence, listed: Sequence[Item | None]
+    ) -> Asked:
+        """A model can tell whether a number means an item of a mail, where code could not."""
+        said, hides = re.findall(r"\d+(?:\.\d+)*", question), self._view.library.hides
+        items = {
+            number: item
+            for number, item in enumerate(listed, 1)
+            if item and str(number) in said and not (hides(item) or item.title in found.legend)
+        }
+        hints = (f"If {n} means an item, it is “{item.title}”." for n, item in items.items())
+        legend = " ".join([found.legend, *hints]).strip()
+        return Asked(question, history, legend, self._zone, [*items.values()])
+
+    def _write(self, model: ModelClient, asked: Asked, evidence: Evidence) -> Evidence | None:
         """Have the model answer. If its words stand in the draft, return what it answered from."""
         draft, unsent = self._draft, self._unsent(evidence)
-        asked = Asked(question, self._sendable(model, history), evidence.legend, self._zone)
         writer = Writer(draft)
         failure = None
         try:
@@ -133,7 +148,7 @@ class Asker:
                 self._listener.remark("Quoting, as your saves do not bear out the model's answer.")
             return None
         # It has read every item, cited or not, and the conversation.
-        self._draw_on(reading.items)
+        self._draw_on([*reading.items, *asked.numbered])
         self.drawn_on += (answer.id for answer in asked.history)
         if failure or writer.ran_out:
             draft.add(_BROKE_OFF if failure else _RAN_OUT)

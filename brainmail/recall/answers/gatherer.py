@@ -1,7 +1,7 @@
 """From a question, and what it points back to, to the evidence for an answer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from datetime import tzinfo
 
@@ -69,6 +69,7 @@ _THE_REST = re.compile(
     r"(?: of them)?(?:\W+please)?\W*",
     re.IGNORECASE,
 )
+_POINT = re.compile(r"^(?:-|\d+[.)]) ", re.MULTILINE)
 _FEW_WORDS = 3  # a question with no more may lean on the last answer without saying so
 
 
@@ -247,6 +248,10 @@ class Gatherer:
             return None
         if parsed and parsed.is_own and parsed.inquiry.first:  # "on the 12th"
             return None
+        if history and all(_is_a_point(each, history[-1], shown, listed) for each in references):
+            return _after(
+                self._discussion.evidence(rest, history[-1].sources, history), history[-1]
+            )
         if listed and latest and not latest.listing.keys() & {"items", "nearest"}:
             # An answer's sources and the mail's own list each have a first.
             places = [each.number for each in references if each.is_ordinal]
@@ -306,6 +311,8 @@ class Gatherer:
         if earlier and is_sequel and is_of_list:
             narrowing = parsed.points_back or not (carries_on(question) or _NO.match(question))
             return _after(self._answer(asked.after(earlier, narrowing=narrowing)), before)
+        if in_play and parsed.points_back and not (earlier or parsed.is_own):
+            return None  # "Is it still open?" is not asked of the whole library.
         if not (parsed.stands_alone or parsed.is_own or (has_period and not asked.subjects)):
             return None
         evidence = self._answer(asked)
@@ -332,6 +339,13 @@ def _is_about_saving(question: str) -> bool:
     """Tell "the last post I saved" from "when did I save the last one?"."""
     is_pointing = re.search(r"\bI (?:\w+ )?the (?:last|first) one", question, re.IGNORECASE)
     return not is_pointing and bool(re.search(r"\b(?:I|my|saved)\b", question, re.IGNORECASE))
+
+
+def _is_a_point(reference: Reference, last: Answer, shown: Sized, listed: Sized) -> bool:
+    """Whether it means a line of the list that a model has just written, and no item."""
+    points = len(_POINT.findall(last.text)) if last.model else 0
+    is_no_item = len(shown) < max(reference.number, 2) and (reference.is_ordinal or not listed)
+    return is_no_item and 0 < abs(reference.number) <= points
 
 
 def _is_of_the_text(question: str, last: Answer | None) -> bool:

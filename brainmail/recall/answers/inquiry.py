@@ -170,7 +170,7 @@ _FROM = re.compile(r"\b(?:from|by) (?!me\b|whom?\b|wh(?:ich|at)\b)", re.IGNORECA
 _GOES_ON = re.compile(
     r"[?!;·]|[,.](?: |$)|\b(?:(?:that |which )?(?:(?:did|do|have|had|haven['’]t) )?(?-i:I|i|we)\b"
     r"|(?:that |which )?(?:are|is|were|was)\b|(?:from|by|about|saved|published|please|so far"
-    r"|in (?:total|all|my|there|th[eo]se))\b|and let)",
+    r"|in (?:total|all|my|there|th[eo]se))\b|and let|and (?:how|why|what) (?:do|does|is|are)\b)",
     re.IGNORECASE,
 )
 _OBJECT = re.compile(r"\bI (?:\w+ )?(?:saved?|bookmark(?:ed)?|add(?:ed)?) (.+)", re.IGNORECASE)

@@ -38,6 +38,7 @@ _HISTORY_TOKENS = 700
 _OPENED_TOKENS = 600
 _MOST_OPENED = 2
 _MOST_RESULTS = 10
+_MOST_KEPT = 5  # of the items that earlier answers cited
 _MOST_TOPICS = 25
 _FIRST_DAY, _LAST_DAY = datetime(1, 1, 1, tzinfo=UTC), datetime(1, 12, 31, tzinfo=UTC)
 _WORDS = ("query", "since", "until", "topic", "author")
@@ -109,11 +110,17 @@ class Planner:
     def _opening(self, found: Sequence[Citation]) -> Message:
         library, history = self._view.library, self._asked.history
         cited = library.get_many(item.id for answer in history[-1:] for item in answer.sources)
+        lines = self._listed([Citation(item, "") for item in cited[:_MOST_RESULTS]])
+        ids = (item.id for answer in reversed(history[:-1]) for item in answer.sources[:_MOST_KEPT])
+        before = [item for item in library.get_many(dict.fromkeys(ids)) if item not in cited]
+        others = [*self._asked.numbered, *before[:_MOST_KEPT]]
+        if earlier := self._listed([Citation(item, "") for item in others]):
+            lines += [*["Nothing."] * (not lines), "", "Earlier in this conversation:", *earlier]
         text = render(
             "prompts/plan.j2",
             asked=self._asked,
             topics=[topic.name for topic in library.topics()[:_MOST_TOPICS]],
-            cited=self._listed([Citation(item, "") for item in cited[:_MOST_RESULTS]]),
+            cited=lines,
             found=self._listed(found),
             steps=MOST_STEPS,
             most=MOST_CHOSEN,
@@ -169,7 +176,9 @@ class Planner:
     def _named(self, step: dict[str, Any]) -> list[Citation]:
         labels = step.get("items")
         named = map(str, labels) if isinstance(labels, list) else ()
-        given = (label[1].upper() for label in map(_LABEL.match, named) if label)
+        by_title = {each.item.title: label for label, each in self._seen.items()}
+        found = (_LABEL.match(by_title.get(name, name)) for name in named)
+        given = (label[1].upper() for label in found if label)
         return [self._seen[label] for label in dict.fromkeys(given) if label in self._seen]
 
     def _results(self, results: Sequence[Citation], texts: Sequence[str], is_last: bool) -> str:

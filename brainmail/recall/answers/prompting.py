@@ -35,6 +35,7 @@ class Asked:
     history: Sequence[Answer]
     legend: str  # what the question's numbers stand for
     zone: tzinfo
+    numbered: Sequence[Item] = ()  # of a mail's list, those whose numbers it has
 
     @property
     def today(self) -> date:

@@ -20,7 +20,7 @@ _ORDINAL = rf"(?:{'|'.join(_ORDINALS)}|last|\d{{1,2}}(?:st|nd|rd|th))"
 # president" and "3 ways".
 _THEN = (
     r"(?=\s*(?:$|[?!;)]|[.,:](?!\d))|['’]s\b| (?:and|or|vs|versus|with|from|about|on|in|is|was"
-    r"|says?|said|mean|have|has|differs?|different|compares?|relates?|related|agree|disagree|please"
+    r"|says?|said|mean|have|has|differs?|different|compare[sd]?|relate[sd]?|agree|disagree|please"
     r"|argues?|claims?|mentions?|recommends?|suggests?|worth|again|for"
     r"|then|too|now|at|by|to (?:the|\d+))\b)"
 )
