@@ -52,6 +52,7 @@ def labelled(word):
         ("What's unread?", {"states": ("unread",)}),
         ("What haven't I read yet?", {"states": ("unread",)}),
         ("what's on my reading list", {"states": ("unread",)}),
+        ("What should I read first on bees?", {"states": ("unread",), "subjects": ("bees",)}),
         ("What did I star?", {"states": ("starred",)}),
         ("Which to-dos are open?", {"kind": "todo", "states": ("open",)}),
         ("What's on my to-do list?", {"wants": "list", "kind": "todo"}),

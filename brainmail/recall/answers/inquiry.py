@@ -111,7 +111,7 @@ _ADDRESS = re.compile(
 )
 _STATES = _table(
     unread=rf"unread|{_NOT} (?:read|opened|looked at)|(?:left|yet|still|have|need) to read"
-    r"|reading list|backlog|should I read(?: next)?",
+    r"|reading list|backlog|should I read(?: next| first)?",
     open=rf"open(?! source)|outstanding|pending|unfinished|undone|remaining"
     rf"|{_NOT} (?:done|finished|completed)",
     done=r"(?:mark(?:ed)? (?:as )?)(?:done|read)|done|finish(?:ed)?|completed?|already read"
