@@ -62,7 +62,7 @@ def request_of(brain: Brain, listing: Listing, text: str, client: ModelClient | 
     assert isinstance(reply, Reply)
     request, bare = parse_commands(reply.text, listing), without_courtesies(reply.text)
     if client and needs_a_model(bare, request, listing):
-        return read_with(client, bare, request, listing)[0]
+        return read_with(client, bare, request, listing, {}) or request
     return request
 
 

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import TYPE_CHECKING
 
 from brainmail import clock
@@ -21,6 +21,7 @@ _CLEARS = ("none", "never", "off", "clear")
 _NEXT_SPAN = re.compile(r"(?:(?:until|till|to|for) )?next (?:week|month|year)", re.I)
 _BY_A_SPAN = re.compile(r"by (\w+(?: \w+){0,2} (?:day|week|fortnight|month|year)s?)", re.I)
 _MOVED = re.compile(r"\w+(?: \w+){0,2} (?:day|week|fortnight|month)s? (earlier|later)", re.I)
+_AHEAD = re.compile(r"(half an|\w{1,6}) (min(?:ute)?|hour|night|evening)s? (?:earlier|before)")
 _LONGEST = 100  # characters
 _EXAMPLES = '3d, 1w, 2m, friday, "tomorrow 9am" or YYYY-MM-DD'
 
@@ -58,9 +59,27 @@ def _with_its_day(when: str, item: Item, now: datetime) -> str:
         days = (shifted(When(day, None, "", ()), when, today).day for day in (own or today, today))
         day = next((day for day in days if day > today), today)
         return f"{day} {item.remind_at:%H:%M}" if item.remind_at and day > today else str(day)
+    if ahead := _AHEAD.fullmatch(when.strip().lower()):
+        return _ahead_of(item, ahead[1], ahead[2])
     found = time_alone(when[:_LONGEST])
     is_ahead = item.remind_on and item.remind_on > now.date() and not item.done
     return f"{item.remind_on} {found}" if found and is_ahead else when
+
+
+def _ahead_of(item: Item, count: str, unit: str) -> str:
+    """Spell out "an hour before" or "the night before"."""
+    from brainmail.text.when import CARDINALS
+
+    if item.remind_on and unit in ("night", "evening"):
+        return f"{item.remind_on - timedelta(days=1)} {unit}"
+    counts = {"half an": 0.5, "a": 1, "an": 1, "the": 1} | {
+        w: n for n, w in enumerate(CARDINALS, 1)
+    }
+    number = int(count) if count.isdecimal() else counts.get(count)
+    if not (number and item.remind_on and item.remind_at):
+        raise UsageError(f"It has no time to count back from. Give one, such as {_EXAMPLES}.")
+    span = timedelta(hours=number) if unit == "hour" else timedelta(minutes=number)
+    return f"{datetime.combine(item.remind_on, item.remind_at) - span:%Y-%m-%d %H:%M}"
 
 
 def _end_of_snooze(when: str, item: Item, now: datetime) -> Reminder:

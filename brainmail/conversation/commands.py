@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from brainmail import clock
 from brainmail.actions.more import fuller_summary
 from brainmail.actions.personal import keep_aside
 from brainmail.actions.read import Reader
@@ -23,6 +24,7 @@ from brainmail.outgoing.content import short_title
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.quoting import NEAREST
 from brainmail.templating import render
+from brainmail.text.when import find_whens
 from brainmail.text.wording import clipped, listed, long_day
 from brainmail.timeline.entry import Entry
 
@@ -144,12 +146,15 @@ class CommandRunner:
                 keep_aside(self._library, item, words)
         said = f"Kept as a remark on {listed([*map(str, items)])}: “{clipped(words, 80)}”"
         is_ordered = any(n in items for command in commands for n in command.numbers)
-        self._response.say(said if is_ordered else f"{said}\n{_NOT_AN_ORDER}", *items.values())
+        is_clear = is_ordered or self._response.is_read_by_a_model
+        self._response.say(said if is_clear else f"{said}\n{_NOT_AN_ORDER}", *items.values())
 
     def save(self, text: str, reply: Entry) -> None:
         for item, saves in add_from_reply(self._brain, text, reply):
             at = f" at {item.remind_at:%H:%M}" if item.remind_at else ""
             day = f" Its reminder is on {long_day(item.remind_on)}{at}." if item.remind_on else ""
+            if not day and not item.url and find_whens(text, clock.now()):
+                day = " It has no reminder."
             kind = "Saved" if item.url else "Saved as a new note"
             self._response.say(f"{kind}: “{short_title(item, 80)}”.{day}", item)
             self._response.made += saves

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from brainmail.conversation.proposals import ORDERS, Proposal, proposals_for, reads_well
+from brainmail.conversation.proposals import ORDERS, Proposal, Unlisted, proposals_for, reads_well
 from brainmail.mail.replies.commands import (
     MOST_COMMANDS,
     NOT_UNDERSTOOD,
@@ -22,17 +22,16 @@ from brainmail.mail.replies.courtesies import is_chatter
 from brainmail.mail.replies.days import WHICH_DAY
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import LEAVE, Command
-from brainmail.mail.replies.references import Listing
+from brainmail.mail.replies.references import ItemNumbers, Listing
 from brainmail.mail.replies.sentences import POLITE, is_wholly_known, outright_orders
 from brainmail.mail.replies.vocabulary import words
 from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailable
 
 _LONGEST_REPLY = 1500  # characters, all of which the model must write out again
 _WORDINGS = {"snooze": "snooze {} {}", "tag": "tag {} {}", "note": "note on {}: {}"}
-_VERBS = {action: action.replace("reopen", "undone") for action in ORDERS}
+_WORDINGS |= {"unremind": "no reminder for {}"}
+_VERBS = {action: action for action in ORDERS} | {"reopen": "undone", "skip": "done"}
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
-
-Gloss = tuple[str, str]  # the user's words, and the command that the model alone took them for
 
 
 def needs_a_model(reply: str, request: ReplyCommands, listing: Listing) -> bool:
@@ -48,17 +47,14 @@ def needs_a_model(reply: str, request: ReplyCommands, listing: Listing) -> bool:
 
 
 def read_with(
-    client: ModelClient, reply: str, request: ReplyCommands, listing: Listing
-) -> tuple[ReplyCommands, list[Gloss]]:
-    """Return the request as the model and the rules read it, or as it was if the model fails."""
+    client: ModelClient, reply: str, request: ReplyCommands, listing: Listing, unlisted: Unlisted
+) -> ReplyCommands | None:
+    """Return the request as the model and the rules read it, or None if the model fails."""
     try:
-        proposals = proposals_for(client, reply, listing) if reads_well(client) else []
+        proposals = proposals_for(client, reply, listing, unlisted) if reads_well(client) else []
     except (AnswerRejected, ModelUnavailable):
-        proposals = []
-    if not proposals:
-        return request, []
-    reading = _JointReading(reply, request, listing)
-    return reading.result(proposals), reading.glosses
+        return None
+    return _JointReading(reply, request, listing).result(proposals) if proposals else None
 
 
 class _JointReading:
@@ -68,7 +64,7 @@ class _JointReading:
         self._listing = listing
         self._outright = [o for each in sentences_of(reply) for o in outright_orders(each, listing)]
         self._doubts: list[tuple[str, str]] = []
-        self.glosses: list[Gloss] = []
+        self._undated: ItemNumbers = ()
 
     def result(self, proposals: Sequence[Proposal]) -> ReplyCommands:
         proposals = [self._as_meant(each, proposals) for each in proposals]
@@ -76,6 +72,9 @@ class _JointReading:
         commands = self._upheld(orders)
         for proposal in orders:
             commands += self._added(proposal, commands)
+        topics = (each.words for each in proposals if each.action == "mute")
+        if not any(each.verb == "mute" for each in commands):
+            commands += [Command("mute", (), topic) for topic in topics]
         new, asked = (
             "\n".join(each.said for each in proposals if each.action == action)
             for action in ("new", "question")
@@ -92,12 +91,15 @@ class _JointReading:
             note=new and (parse_commands(new).note or new),  # which drops a "note to self:"
             doubts=tuple(dict.fromkeys(self._doubts)),
             asides=self._asides(proposals, commands),
+            undated=self._undated,
         )
 
     def _as_meant(self, part: Proposal, parts: Sequence[Proposal]) -> Proposal:
-        """Give "the rest" the items that the rules found for its verb, and keep their notes."""
+        """Keep the rules' notes, and give "the rest" the items that they found for its verb."""
         if part.action == "remark" and not part.items and part.said in self._by_rules.note:
             return replace(part, action="new")
+        if part.action == "mute" and part.words.lower() not in self._listing.topics:
+            return replace(part, action="other")
         named = {n for each in parts if each.action == part.action for n in each.numbers}
         alike = (c for c in self._by_rules.commands if c.verb == _VERBS.get(part.action))
         left = tuple(n for command in alike for n in command.numbers if n not in named)
@@ -141,10 +143,10 @@ class _JointReading:
             question = str(how_to_delete(numbers))
         elif read.doubts or not is_just_that:
             question = WHICH_DAY if verb == "snooze" else NOT_UNDERSTOOD
+            self._undated = numbers if verb == "snooze" else self._undated
         elif self._is_mused(proposal):
             question = f"If you want that now, write “{order}”."
         else:
-            self.glosses.append((proposal.said, order))
             return [*read.commands]
         self._doubts.append(self._doubt(proposal, question))
         return []

@@ -6,7 +6,7 @@ to say whether one is "the bridge one". So a title can order nothing, and cannot
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from brainmail.mail.replies.references import GUESS, REFERENCE_ALONE, ItemNumbers, Listing, matching
@@ -16,12 +16,13 @@ from brainmail.models.tasks import object_schema
 from brainmail.templating import render
 from brainmail.text.wording import clipped
 
-ORDERS = ("done", "reopen", "star", "unstar", "snooze", "tag", "note", "delete", "more", "full")
-_ACTIONS = (*ORDERS, "remark", "new", "question", "other")
+ORDERS = tuple(str.split("done skip reopen star unstar snooze unremind tag note delete more full"))
+_ACTIONS = (*ORDERS, "mute", "remark", "new", "question", "other")
 _FIELDS = ("said", "action", "items", "words")
 _LONGEST_TITLE = 300
 _MOST_TITLES = 30  # each is a request
 _ANSWER_TOKENS = 1200
+_FIRST_UNLISTED = 1001  # no number that a user writes
 _DECOY = "the one about my aunt's harpsichord"  # a title that is said to fit this fits nothing
 
 # A model that misreads this reply would misread others, and is not asked about them.
@@ -32,6 +33,9 @@ _TRIAL = (
 _TRIAL_LISTING = Listing({1: "Return library books", 2: "Get the piano tuned", 3: ""}, todos=(1, 2))
 _TRIAL_ANSWER = {("done", "2"), ("snooze", "1"), ("new", "")}
 _passed: dict[tuple[str, str], bool] = {}  # by server and model
+
+# To-dos that the mail does not list, by name. One gets its number only if the reply is about it.
+Unlisted = Mapping[str, Callable[[], int]]
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,19 @@ def reads_well(client: ModelClient) -> bool:
     return _passed[key]
 
 
-def proposals_for(client: ModelClient, reply: str, listing: Listing) -> list[Proposal]:
+def proposals_for(
+    client: ModelClient, reply: str, listing: Listing, unlisted: Unlisted
+) -> list[Proposal]:
     """Return what the model makes of the reply, less all that is not in the user's words."""
+    more = dict(enumerate(unlisted, _FIRST_UNLISTED))
+    wider = replace(listing, names={**listing.names, **more}, todos=[*listing.todos, *more])
+    return [
+        replace(each, numbers=tuple(unlisted[more[n]]() if n in more else n for n in each.numbers))
+        for each in _checked(client, reply, wider)
+    ]
+
+
+def _checked(client: ModelClient, reply: str, listing: Listing) -> list[Proposal]:
     found = [
         replace(each, said=said, items=items, words=words)
         for each in _asked(client, reply, listing)

@@ -114,6 +114,7 @@ class Conversation:
             for typed, question in request.doubts:
                 own = parse_commands(typed, thread.listing(self._library)).commands
                 response.say_unclear(typed, question, partly=bool({*own} & {*request.commands}))
+            response.undated += request.undated
             if response.made:
                 response.say("Reply “undo” to take that back.")
             if thread.is_reminder and reply.text() and not (response.paragraphs or response.shown):
@@ -169,6 +170,7 @@ class Conversation:
             "made": response.made,
             "changes": [asdict(change) for change in response.changes],
             "asked": response.asked,
+            "undated": response.undated,
             "list": response.listed or thread.latest_list,
             "did": response.did,
         }

@@ -11,10 +11,9 @@ from brainmail.mail.replies.courtesies import without_courtesies
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import Command
 from brainmail.mail.replies.references import ItemNumbers, Listing, numbers_alone, numbers_likewise
-from brainmail.mail.replies.sentences import is_plain_order
+from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order
 from brainmail.models.servers import connect
 from brainmail.recall.answers.references import only_points
-from brainmail.text.wording import clipped
 from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
@@ -27,7 +26,7 @@ _YES = re.compile(r"(?:yes|yep|yeah)(?:,? please)?[.!]*", re.IGNORECASE)
 
 
 def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail) -> ReplyCommands:
-    """Return what the reply asks for. How a model read any of it is said in the response."""
+    """Return what the reply asks for."""
     text = reply.text()
     if not thread.mail:
         return _outside_a_thread(reply, response)
@@ -61,10 +60,10 @@ def _with_a_model(
     if client.is_remote and (private or "private" in text.lower()):
         return request
     names = {number: name for number, name in listing.names.items() if number not in private}
-    request, glosses = read_with(client, text, request, replace(listing, names=names))
-    for said, order in glosses:
-        response.say(f"The model took “{clipped(said, 80)}” to mean “{order}”.")
-    return request
+    unlisted = thread.unlisted_to_dos(brain.library)
+    read = read_with(client, text, request, replace(listing, names=names), unlisted)
+    response.is_read_by_a_model = read is not None
+    return read or request
 
 
 def _is_private(brain: Brain, id: str) -> bool:
@@ -80,6 +79,8 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
         return ReplyCommands(
             tuple(c for c in again.commands if c.numbers == chosen), doubts=again.doubts
         )
+    if thread.undated and is_only_a_day(bare, listing):
+        return parse_commands(f"snooze {', '.join(map(str, thread.undated))} {bare}", listing)
     if (did := thread.repeatable) and (also := numbers_likewise(bare, listing)):
         return ReplyCommands((Command(did["verb"], also, did["rest"]),))
     said = _MEANT.fullmatch(bare)

@@ -2,16 +2,19 @@
 
 import calendar
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
+from itertools import islice
 from typing import Any, Literal
 
 from brainmail import clock
 from brainmail.conversation.turns import numbers_in_play
 from brainmail.library.item import Item, origins
-from brainmail.library.library import Library
+from brainmail.library.library import Library, Selection
 from brainmail.library.sent_mail import numbered_ids, sent_id
+from brainmail.library.todos import open_todos
 from brainmail.mail.replies.references import WHICH, Listing
 from brainmail.outgoing.content import Line, MailContent, MailSection
 from brainmail.privacy.secrets import secrets_in
@@ -32,6 +35,8 @@ _WITHHELD = (
 _NEAR = "Nearest, though I found no answer there"
 _PLAIN_SUBJECT = "Re: your mail"
 _SHORT_NOTE = 200  # characters
+_LATEST_ITEMS = 200
+_MOST_UNLISTED = 20
 _TITLE_START = 20  # characters; a subject that names an item keeps more of its title than this
 _LONGEST_TEXT = 500_000  # characters; five such, as text and as HTML, still make one mail
 
@@ -132,6 +137,18 @@ class Thread:
             },
         )
 
+    def unlisted_to_dos(self, library: Library) -> dict[str, Callable[[], int]]:
+        """Return the latest open notes that it lacks by name, each with the way to number it."""
+        library, listed = library.public, {*self.numbers.values()}
+        latest = library.items(Selection(open=True), _LATEST_ITEMS)
+        saves = {
+            _name(item): [save.id for save in item.saves]
+            for item in (*open_todos(library, library.zone()), *latest)
+            if _is_to_do(item) and not item.private
+        }
+        others = ((name, ids) for name, ids in saves.items() if listed.isdisjoint(ids))
+        return {name: partial(self.number_for, ids) for name, ids in islice(others, _MOST_UNLISTED)}
+
     def _sections(self, timeline: Timeline) -> dict[str, tuple[int, ...]]:
         children = timeline.children(self.mail.id) if self.mail else ()
         return {
@@ -146,6 +163,11 @@ class Thread:
         """After an answer to a question, "the first one" is too far from the digest to mean its."""
         follows_command = self.mail and numbers_in_play(self.mail)
         return self.latest_list or ([*self.numbers] if follows_command else [])
+
+    @property
+    def undated(self) -> list[int]:
+        """The items for which its last answer asked for a day."""
+        return [*self.mail.content.get("undated", ())] if self.mail else []
 
     @property
     def message_ids(self) -> list[str]:
@@ -185,8 +207,10 @@ class AnswerMail:
     made: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
+    undated: list[int] = field(default_factory=list)
     listed: list[int] = field(default_factory=list)  # the items of a new list, in its order
     did: dict[str, str] = field(default_factory=dict)
+    is_read_by_a_model: bool = False
 
     def say(self, text: str, *about: Item) -> None:
         self.paragraphs.append(text)

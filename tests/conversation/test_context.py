@@ -128,3 +128,36 @@ def test_undo_after_a_reply_that_changed_nothing_leaves_earlier_ones(brain, dige
     (refusal,) = say(reply_to(digest, "maybe delete 2"))
     assert "Nothing was undone" in said(*say(reply_to(refusal, "undo")))
     assert titles(brain, "starred") == {"Tides"}
+
+
+@pytest.mark.parametrize(
+    "ahead, moment",
+    [
+        ("an hour before", "2026-03-20 10:00:00"),
+        ("45 minutes before", "2026-03-20 10:15:00"),
+        ("half an hour beforehand", "2026-03-20 10:30:00"),
+        ("the night before", "2026-03-19 19:00:00"),
+        ("two days before", "2026-03-18 11:00:00"),
+    ],
+)
+def test_a_reminder_is_counted_back_from_the_items_own_time(brain, digest, say, ahead, moment):
+    say(reply_to(digest, "remind me about 2 on 20 March at 11am"))
+    say(reply_to(digest, f"For 2 remind me {ahead}, I need to get there"))
+    moved = item(brain, "Sourdough")
+    assert f"{moved.remind_on} {moved.remind_at}" == moment
+
+
+def test_nothing_is_counted_back_from_no_time(brain, digest, say):
+    answer = said(*say(reply_to(digest, "remind me about 2 an hour before")))
+    assert "no time to count back from" in answer and not item(brain, "Sourdough").reminders
+
+
+def test_a_day_that_was_asked_for_goes_to_the_item_in_question(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Done with 1. Snooze 2 until after the launch"))
+    assert "Until which day?" in said(answer)
+    say(reply_to(answer, "Friday evening"))
+    assert titles(brain, "remind_on") == {"Sourdough"} and titles(brain, "done") == {"Tides"}
+
+
+def test_a_new_note_whose_day_sets_no_reminder_says_so(brain, digest, say):
+    assert "It has no reminder." in said(*say(reply_to(digest, "note: the tide turns on Friday")))

@@ -22,7 +22,7 @@ from tests.support.ollama import TINY_MODEL, tiny_ollama
 # ruff: noqa: F811  (the fixture that is imported above)
 
 NAMES = {1: "Tides", 2: "The Millau Viaduct", 3: "Sourdough", 4: "Take the car in", 5: "Pay rent"}
-LISTING = Listing(NAMES, [*NAMES], todos=(4, 5))
+LISTING = Listing(NAMES, [*NAMES], todos=(4, 5), topics={"bread"})
 TRIAL = [("", "done", "2"), ("", "snooze", "1", "Monday"), ("", "remark", "3"), ("", "new", "")]
 KEYS = ("said", "action", "items", "words")
 
@@ -54,7 +54,7 @@ def large(answer):
 def read(text, answer):
     with large(answer) as model:
         client = connect(model.settings())
-        return read_with(client, text, parse_commands(text, LISTING), LISTING)[0]
+        return read_with(client, text, parse_commands(text, LISTING), LISTING, {})
 
 
 def orders(request):
@@ -99,8 +99,9 @@ def test_nobody_waits_for_a_model_that_could_add_nothing(text, is_needed):
         ([("tag", "2", "June"), ("star", "2", "")], ["tag 2 June", "star 2"]),
         ([("delete", "2", "")], []),
         ([("done", "3", "")], []),  # an article that the user did not name
-        ([("snooze", "2", "Friday")], []),  # not the user's words
-        ([("forget", "2", "")], []),
+        ([("snooze", "2", "Friday"), ("remark", "2", "")], []),  # not the user's words
+        ([("skip", "2", ""), ("unremind", "2", "")], ["done 2", "unremind 2"]),
+        ([("forget", "2", ""), ("remark", "2", "")], []),
     ],
 )
 def test_a_model_only_proposes_listed_actions_in_the_users_words(parts, expected):
@@ -120,7 +121,7 @@ def test_a_model_only_proposes_listed_actions_in_the_users_words(parts, expected
 )
 def test_the_rules_read_alone_if_the_model_fails_its_trial_or_its_task(answer):
     text = "Landlord has it. Star 2"
-    assert read(text, answer) == parse_commands(text, LISTING)
+    assert read(text, answer) is None
 
 
 def test_a_small_model_is_not_asked_and_a_large_one_is_tried_once():
@@ -128,7 +129,9 @@ def test_a_small_model_is_not_asked_and_a_large_one_is_tried_once():
     for model, requests in ((FakeModel(proposing()), 0), (large(proposing()), 3)):
         with model:
             for _ in range(2):
-                read_with(connect(model.settings()), text, parse_commands(text, LISTING), LISTING)
+                read_with(
+                    connect(model.settings()), text, parse_commands(text, LISTING), LISTING, {}
+                )
         assert len(model.requests) == requests
         proposals._passed.clear()
 
@@ -225,7 +228,7 @@ def test_a_doubt_is_settled_and_titles_are_seen_alone_and_apart_from_the_actions
         "Sourdough": True,
         "Building": False,
     }
-    assert "to mean “star 2”" in said and "Nothing was done" not in said
+    assert "Starred: 2" in said and "Nothing was done" not in said
     titles = re.compile("Tides|Sourdough|Building")
     assert not titles.search(first) and [len({*titles.findall(each)}) for each in others] == [1] * 3
 
@@ -235,7 +238,7 @@ def test_a_model_reads_what_the_rules_cannot_and_never_deletes(brain, answered, 
     text = "Nummer 2 habe ich gelesen"
     said, _ = answered(text, proposing((text, action, "2")))
     assert item(brain, "Sourdough").done == (action == "done") and len(brain.items()) == 3
-    assert ("“delete 2”" if action == "delete" else "The model took") in said
+    assert ("“delete 2”" if action == "delete" else "Done: 2") in said
 
 
 def test_a_model_does_not_release_a_deletion_that_was_held_back(brain, answered):
@@ -251,7 +254,7 @@ def test_a_polite_question_may_be_an_order(brain, answered):
     text = "Would you mind floating 1 past me in June?"
     answer, _ = answered(text, proposing((text, "snooze", "1", "in June")))
     assert [each.snoozed_until.month for each in brain.items() if each.snoozed_until] == [6]
-    assert "to mean “snooze 1 in June”" in answer
+    assert "Snoozed: 1" in answer
 
 
 @pytest.mark.parametrize("is_remote", [True, False])
@@ -272,3 +275,21 @@ def test_a_real_tiny_model_takes_the_schema_and_fails_the_trial(monkeypatch):
     with tiny_ollama() as host:
         client = connect(config.Model(provider="ollama", host=host, name=TINY_MODEL))
         assert not proposals.reads_well(client)  # a schema that was refused would raise
+
+
+def test_an_open_to_do_is_reached_from_a_mail_that_does_not_list_it(brain, answered):
+    for note in ("Chase Lee for the ladder", "The PIN is 4821", "Oil the gate"):
+        brain.add(note)
+    said, (prompt,) = answered(
+        "Lee brought it back", proposing(("Lee brought it back", "done", "1002"))
+    )
+    assert "1002. Chase Lee for the ladder" in prompt and "4821" not in prompt
+    assert [each.title for each in brain.items() if each.done] == ["Chase Lee for the ladder"]
+    assert "Done: 4." in said
+
+
+@pytest.mark.parametrize("topic, expected", [("bread", ["mute  bread"]), ("those", [])])
+def test_a_model_mutes_only_a_topic_that_exists(topic, expected):
+    text = "I gave up bread, stop sending those"
+    request = read(text, proposing((text, "mute", "", topic)))
+    assert orders(request) == expected and bool(request.doubts) != bool(expected)

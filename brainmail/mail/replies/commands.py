@@ -133,6 +133,7 @@ class ReplyCommands:
     note: str = ""  # to be saved as an item
     doubts: tuple[tuple[str, str], ...] = ()  # words that are ambiguous, and what to ask of each
     asides: tuple[Aside, ...] = ()
+    undated: ItemNumbers = ()  # the items of which a doubt asks "until which day?"
     has_prose: bool = field(default=False, compare=False)  # if only a signature, which is no aside
 
 
@@ -471,7 +472,9 @@ class _Reading:
         # Beside a snooze or a wish for the text, "I fly on Friday" is only the reason.
         has_reason = doubts or {c.verb for c in commands} & _WITH_A_REASON
         notes += [n for n, is_apart in self._news.items() if is_apart or not has_reason]
-        result = ReplyCommands((*commands[:MOST_COMMANDS],), doubts=(*doubts,))
+        result = ReplyCommands(
+            (*commands[:MOST_COMMANDS],), doubts=(*doubts,), undated=orders.undated
+        )
         if questions := [q for q, items in self._questions.items() if ordered.isdisjoint(items)]:
             cued = [note for note in notes if note not in self._unread]
             context = [each for each in self._prose if each in self._unread]

@@ -8,7 +8,7 @@ from brainmail.mail.replies.references import Unsure
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, VAGUE_DAY
 from brainmail.text.when import time_alone
 
-WHICH_DAY = "Until which day? Write it again with one, such as “Friday” or “in two weeks”."
+WHICH_DAY = "Until which day? Answer with one, such as “Friday” or “in two weeks”."
 MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
 THESE_DAYS = re.compile(r"(?:for )?(?:this (?:week|month|evening|afternoon)|tonight|a while)")
 
@@ -17,6 +17,12 @@ _PAST_OR_FUTURE = re.compile(
 )
 _UNREAD = re.compile(rf"(?<=^snooze {ITEMS} ).+|\b(?:until|till|after|(?<={ITEMS} )to) .+")
 _OF_ANOTHER_DAY = re.compile(r"\b(?:before(?:hand)?|earlier|ahead|in advance)\b")
+_AHEAD_OF_IT = re.compile(
+    r"\b(?P<span>(?:half an|an?|the|\d+|one|two|three)"
+    r" (?:min(?:ute)?|hour|night|evening|day|week)s?)"
+    r" (?:before(?:hand| it| that)?|in advance)(?: please| instead)?$"
+)
+_AHEAD_OF_ANOTHER = re.compile(rf"{DAY} before \w")
 _PADDING = re.compile(r"\b(?:some ?time|later(?! in)|more|about|like|around|over) | or (?:two|so)")
 _SPAN = re.compile(
     r"(?:an?|\d+|one|two|three|four|five|a couple(?: of)?|a few) (?:day|week|month)s?"
@@ -31,7 +37,9 @@ _MAY_HAVE_A_DAY = {"snooze", "move", "back", "full", "read", "save", "keep", "le
 
 def day_of(clause: Clause) -> str:
     """Return the day as it was written, or "" to leave it open."""
-    if not clause.days:
+    if ahead := _AHEAD_OF_IT.search(clause.written()):
+        return f"{ahead['span']} earlier"
+    if not clause.days or _AHEAD_OF_ANOTHER.search(clause.text):
         return _unread_day(clause)
     days = [_plainer(day) for day in clause.days if not re.search(rf"\b{VAGUE_DAY}$", day)]
     if ends := [day for day in days if re.match("to |until |till ", day)]:

@@ -12,7 +12,7 @@ from brainmail.mail.replies.antecedents import (
 )
 from brainmail.mail.replies.clauses import KNOWN, Clause, clauses_of
 from brainmail.mail.replies.courtesies import is_chatter
-from brainmail.mail.replies.days import MOVES, day_of, with_earlier_day
+from brainmail.mail.replies.days import MOVES, WHICH_DAY, day_of, with_earlier_day
 from brainmail.mail.replies.deletions import adds_to_deletion, has_second_thoughts, how_to_delete
 from brainmail.mail.replies.meanings import (
     DISMISS,
@@ -73,6 +73,7 @@ class ClauseReader:
     reasons: dict[str, ItemNumbers] = field(default_factory=dict)
     praise: dict[str, ItemNumbers] = field(default_factory=dict)  # which may not come to a star
     missed: set[str] = field(default_factory=set)  # words with the form of an order, not understood
+    undated: ItemNumbers = ()  # the items of a snooze whose day is asked for
     _heard: list[Clause] = field(default_factory=list)
     _retracted: list[Command] = field(default_factory=list)
     _last: list[Command] = field(default_factory=list)  # of the latest clause that had any
@@ -165,6 +166,8 @@ class ClauseReader:
         except Unsure as doubt:
             self.doubts.append((written, str(doubt)))
             self._musings[self.doubts[-1]] = doubt.mused
+            if str(doubt) == WHICH_DAY:
+                self.undated = references.latest
             if str(doubt).startswith(WHICH):
                 references.lose_track()
             return None
@@ -405,7 +408,11 @@ class ClauseReader:
     def _with_day(self, clause: Clause, after: list[Clause]) -> list[Command]:
         """Read the day in "no time for 2, next week?"."""
         listing = self.references.listing
-        reminded = listing.focus if len(listing.focus) == 1 and listing.todos else ()
+        reminded = (
+            listing.focus
+            if len(listing.focus) == 1 and {*listing.focus} <= {*listing.todos}
+            else ()
+        )
         numbers = self.references.latest or (() if self.commands or after else reminded)
         is_other = (
             clause.unknown

@@ -219,6 +219,12 @@ def outright_orders(sentence: str, listing: Listing) -> list[str]:
     ]
 
 
+def is_only_a_day(text: str, listing: Listing) -> bool:
+    clauses = _clauses(plain_form(text, listing))
+    is_bare = all(each.is_plain and not (each.verbs or each.references) for each in clauses)
+    return is_bare and sum(bool(each.days) for each in clauses) == 1
+
+
 def is_wholly_known(sentence: str, listing: Listing) -> bool:
     """Whether the rules know each of its words, and guess at no item."""
     plain = plain_form(sentence, listing)
