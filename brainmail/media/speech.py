@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,8 +27,11 @@ _CUT_WITHIN_SECONDS = 15
 _QUIET_SECONDS = 0.25
 _SURE_OF_LANGUAGE = 0.8
 _ODDS_FOR_ENGLISH = 3
+# Whisper takes text that compresses well for a loop, and tries again with chance words. A spoken
+# list compresses up to the second figure, and differs from a loop in that no item comes back.
+_MOST_COMPRESSIBLE, _MOST_COMPRESSIBLE_LIST = 2.4, 4.5
+_LOOP = re.compile(r"(.{4,}?)\1\1")
 # Whisper's own marks of a failed attempt, which it passes on when no other attempt did better.
-_MOST_COMPRESSIBLE = 2.4
 _LEAST_LOG_PROBABILITY = -1.0
 _NO_SPEECH = 0.6
 _SOUND_LABEL = re.compile(r"\[[^\]]*\]|\*[^*]*\*|^\s*\([^)]*\)\s*$|[♪♫🎵🎶]")
@@ -105,13 +108,16 @@ def transcribe(data: bytes, folder: str, language: str | None = None) -> Transcr
         # Only what the voice detector passes is heard, and each window by itself: left to its
         # own, Whisper writes subtitles for silence, and repeats them from window to window.
         hear = partial(
-            _model(folder).transcribe, piece, vad_filter=True, condition_on_previous_text=False
+            _model(folder).transcribe,
+            piece,
+            vad_filter=True,
+            condition_on_previous_text=False,
+            compression_ratio_threshold=_MOST_COMPRESSIBLE_LIST,
         )
         segments, found = hear(language=language)
         if _may_be_english(found):
             segments, _ = hear(language="en")
-        for segment in segments:
-            renew_time_limit()
+        for segment in _without_loops(segments):
             if text := _words_in(segment):
                 phrases.append(Phrase(offset + segment.start, offset + segment.end, text))
         if phrases and found.language_probability >= _SURE_OF_LANGUAGE:
@@ -163,10 +169,19 @@ def _between_pauses(pieces: Iterable["Samples"]) -> Iterator[tuple[float, "Sampl
         passed += len(piece)
 
 
+def _without_loops(segments: Iterable[Any]) -> Iterator[Any]:
+    """Leave out each window of sound for which Whisper wrote one thing over and over."""
+    for _, group in groupby(segments, key=lambda segment: segment.seek):
+        renew_time_limit()
+        window = list(group)
+        text = "".join(segment.text for segment in window)
+        if not (window[0].compression_ratio > _MOST_COMPRESSIBLE and _LOOP.search(text)):
+            yield from window
+
+
 def _words_in(segment: Any) -> str:
     """Return a segment's text without such labels as "[Music]", or "" if it was made up."""
-    is_guess = segment.avg_logprob < _LEAST_LOG_PROBABILITY and segment.no_speech_prob > _NO_SPEECH
-    if is_guess or segment.compression_ratio > _MOST_COMPRESSIBLE:
+    if segment.avg_logprob < _LEAST_LOG_PROBABILITY and segment.no_speech_prob > _NO_SPEECH:
         return ""
     text = " ".join(_SOUND_LABEL.sub(" ", segment.text).split())
     return text if any(map(str.isalnum, text)) else ""

@@ -1,6 +1,7 @@
 """Decoding, and what a real Whisper hears."""
 
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -66,6 +67,26 @@ def test_an_android_memo_is_a_recording_though_it_starts_as_a_video_does():
 def test_silence_noise_and_music_give_no_words():
     for sound in (silence(20), noise(20), music(20)):
         assert speech.transcribe(recorded(sound, ending="wav"), whisper()).phrases == []
+
+
+def test_a_list_whose_items_are_much_alike_is_heard():
+    names = ["Anna", "Peter", "David", "Mary", "John", "Susan", "Michael", "Laura"]
+    said = spoken(" ".join(f"Remind me to call {name} tomorrow." for name in names), speed=160)
+    heard = " ".join(each.text for each in speech.transcribe(recorded(said), whisper()).phrases)
+    assert heard.count("tomorrow") == len(names)
+    assert sum(name in heard for name in names) >= 6
+
+
+def test_a_window_in_which_whisper_loops_is_left_out(monkeypatch):
+    need_decoder()
+    sure = {"start": 0, "end": 1, "avg_logprob": -0.1, "no_speech_prob": 0}
+    written = [(0, " No, no, no, no.", 1.1), *[(3000, " Thanks for watching.", 3.2)] * 5]
+    segments = [SimpleNamespace(seek=s, text=t, compression_ratio=r, **sure) for s, t, r in written]
+    found = SimpleNamespace(language="en", language_probability=1, all_language_probs=None)
+    model = SimpleNamespace(transcribe=lambda *_, **__: (segments, found))
+    monkeypatch.setattr(speech, "_model", lambda folder: model)
+    heard = speech.transcribe(recorded(noise(1)), "")
+    assert [each.text for each in heard.phrases] == ["No, no, no, no."]
 
 
 def test_times_run_on_over_the_pieces_and_no_word_is_cut(monkeypatch):
