@@ -92,7 +92,10 @@ class SpeechAgent:
             metadata = context.compute(metadata_of, data)
             if metadata.has_sound:
                 language = self._config.speech.language
-                heard = self._workers.call(speech.transcribe, data, self._folder, language)
+                is_timed = not _is_memo(metadata, metadata.seconds, context)
+                heard = self._workers.call(
+                    speech.transcribe, data, self._folder, language, is_timed
+                )
         except ReadError as error:
             raise Failure(error.reason, str(error)) from None
         yield self._page(entry, metadata, heard, context)
@@ -111,7 +114,7 @@ class SpeechAgent:
             "notices": list(_notices(metadata, heard)),
         }
         subject = (context.ancestor(kinds.NOTE) or entry).text("subject")
-        if text and not link and not metadata.has_video and seconds <= LONGEST_MEMO_SECONDS:
+        if text and _is_memo(metadata, seconds, context):
             # A name that the user gave it can still be searched for. A recorder's is numbered.
             is_given = subject != entry.text("name") and not subject[-1:].isdigit()
             name = subject if is_given and is_named_after(subject, entry) else ""
@@ -136,6 +139,11 @@ def _new_workers() -> Workers:
 
 def _length_class(entry: Entry) -> str:
     return "short" if entry.content.get("size", _SHORT_BYTES) < _SHORT_BYTES else "long"
+
+
+def _is_memo(metadata: "Metadata", seconds: float, context: Context) -> bool:
+    is_short = 0 < seconds <= LONGEST_MEMO_SECONDS
+    return is_short and not metadata.has_video and not context.ancestor(kinds.LINK)
 
 
 def _is_asked_for(entry: Entry, context: Context) -> bool:

@@ -99,12 +99,17 @@ def _model(folder: str) -> Any:
     return WhisperModel(folder, device="cpu", compute_type="int8")
 
 
-def transcribe(data: bytes, folder: str, language: str | None = None) -> Transcript:
-    """Return what is said in a file that has sound, or raise ReadError."""
+def transcribe(
+    data: bytes, folder: str, language: str | None = None, is_timed: bool = True
+) -> Transcript:
+    """Return what is said in a file that has sound, or raise ReadError.
+
+    Exact times have a cost: the few words after a pause are heard without those before it.
+    """
     from brainmail.media.recordings import Sound
 
     sound, phrases = Sound(data), []
-    for offset, piece in _between_pauses(_pieces(sound)):
+    for offset, piece in _between_pauses(_pieces(sound), is_timed):
         # Only what the voice detector passes is heard, and each window by itself: left to its
         # own, Whisper writes subtitles for silence, and repeats them from window to window.
         hear = partial(
@@ -151,7 +156,9 @@ def _pieces(sound: Iterable["Samples"]) -> Iterator["Samples"]:
     yield np.concatenate(held)
 
 
-def _between_pauses(pieces: Iterable["Samples"]) -> Iterator[tuple[float, "Samples"]]:
+def _between_pauses(
+    pieces: Iterable["Samples"], is_timed: bool
+) -> Iterator[tuple[float, "Samples"]]:
     """Cut pieces after each long pause, and yield each part with the second at which it begins.
 
     Whisper hears no pauses, so a phrase that ran across one would have the time before it.
@@ -162,7 +169,7 @@ def _between_pauses(pieces: Iterable["Samples"]) -> Iterator[tuple[float, "Sampl
 
     passed = 0
     for piece in pieces:
-        spoken = pairwise(get_speech_timestamps(piece))
+        spoken = pairwise(get_speech_timestamps(piece) if is_timed else ())
         cuts = [b["start"] for a, b in spoken if b["start"] - a["end"] > _LONG_PAUSE_SECONDS * RATE]
         for start, end in pairwise([0, *cuts, len(piece)]):
             yield (passed + start) / RATE, piece[start:end]

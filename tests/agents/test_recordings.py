@@ -66,6 +66,14 @@ def test_a_spoken_to_do_is_a_note_with_a_reminder_counted_from_when_it_was_said(
     assert brain.timeline.blob(item.files[0].blob) == memo
 
 
+def test_a_memo_is_heard_as_one_across_a_pause_for_thought(brain):
+    parts = ["I need to buy", "flour", "eggs", "and butter."]
+    memo = recorded(*(sound for part in parts for sound in (spoken(part, speed=150), silence(10))))
+    receive(brain, mail_with({"memo.m4a": memo}))
+    brain.process()
+    assert "flour eggs and butter" in brain.items()[0].title.replace(",", "")
+
+
 def test_a_spoken_pin_leaves_neither_before_it_is_heard_nor_after(brain, smtp):
     memo = recorded(spoken(PIN))
     receive(brain, mail_with({"memo.m4a": memo}))
