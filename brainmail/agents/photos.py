@@ -70,7 +70,7 @@ class OcrAgent:
     """Reads the text in a picture."""
 
     name = kinds.OCR_AGENT
-    version = "1.0.0"
+    version = "1.1.0"
     consumes = FILE_KINDS
     produces = (kinds.PAGE,)
     lane = SERIAL  # the engine uses every core by itself

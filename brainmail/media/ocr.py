@@ -22,6 +22,7 @@ _MAX_STRIPS = 10
 _SHORT_SIDE = 1280
 _MIN_LETTERS = 4  # leaves and brickwork are read as a stray letter or two
 _PARAGRAPH_GAP = 0.8  # of a line's height
+_SURE = 0.9  # the engine scores print above this, and print that is upside down well below
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class _Box:
     left: float
     top: float
     bottom: float
+    is_clear: bool  # it runs across, and the engine is sure of it
 
     @property
     def middle(self) -> float:
@@ -52,15 +54,28 @@ def read_text(data: bytes, compute: Callable[..., Any] = operator.call) -> str:
 
     `compute` runs each step by itself, so that a worker's time limit is for one strip.
     """
-    boxes = [box for strip in compute(strips_of, data) for box in compute(_boxes, strip)]
+
+    def boxes_at(degrees: int) -> list[_Box]:
+        strips = compute(strips_of, data, degrees)
+        return [box for strip in strips for box in compute(_boxes, strip)]
+
+    boxes = boxes_at(0)
+    # A phone that is held flat over a label or a page cannot tell which way is up.
+    if sum(len(box.text) for box in boxes) >= _MIN_LETTERS and not _is_legible(boxes):
+        boxes = next(filter(_is_legible, map(boxes_at, (90, 270, 180))), boxes)
     text = "\n".join(paragraphs("\n".join(_lines(_rows(boxes))), typeset=True))
     return text if sum(map(str.isalnum, text)) >= _MIN_LETTERS else ""
 
 
-def strips_of(data: bytes) -> list[Strip]:
+def _is_legible(boxes: list[_Box]) -> bool:
+    clear = sum(len(box.text) for box in boxes if box.is_clear)
+    return clear >= max(_MIN_LETTERS, sum(len(box.text) for box in boxes) / 2)
+
+
+def strips_of(data: bytes, degrees: int = 0) -> list[Strip]:
     from brainmail.media.pictures import open_picture
 
-    image = open_picture(data, _SHORT_SIDE)
+    image = open_picture(data, _SHORT_SIDE).rotate(degrees, expand=True)
     image.thumbnail((_STRIP, image.height))  # or a wide sliver would be padded to gigabytes
     tops = range(0, max(1, image.height - _OVERLAP), _STRIP - _OVERLAP)[:_MAX_STRIPS]
     return [Strip(_padded_part(image, top), top, top == tops[-1]) for top in tops]
@@ -85,9 +100,11 @@ def _boxes(strip: Strip) -> list[_Box]:
     first = top + _OVERLAP / 2 if top else 0
     last = top + _STRIP - (0 if strip.is_last else _OVERLAP / 2)
     boxes = []
-    for text, corners in zip(found.txts, found.boxes, strict=True) if found.txts else ():
+    read = zip(found.txts, found.scores, found.boxes, strict=True) if found.txts else ()
+    for text, score, corners in read:
         xs, ys = corners.T.tolist()
-        boxes.append(_Box(text.strip(), min(xs), top + min(ys), top + max(ys)))
+        is_clear = score > _SURE and max(xs) - min(xs) > max(ys) - min(ys)
+        boxes.append(_Box(text.strip(), min(xs), top + min(ys), top + max(ys), is_clear))
     return [box for box in boxes if first <= box.middle < last]
 
 

@@ -29,6 +29,12 @@ def test_a_dark_tilted_photo_is_read():
     assert ocr.read_text(encoded(photo, "HEIF")).split() == READ.split()
 
 
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_page_is_read_whichever_way_up_it_was_taken(degrees):
+    photo = drawn(TEXT, (640, 480)).rotate(degrees, expand=True)
+    assert ocr.read_text(encoded(photo, "JPEG")) == READ
+
+
 def test_a_long_screenshot_has_each_line_once():
     long = Image.new("RGB", (400, 2400), "white")
     for stop, top in enumerate((100, 1700, 1860, 1960, 2300)):  # some lie where strips overlap
