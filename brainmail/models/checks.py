@@ -102,8 +102,8 @@ def checked_topics(
 
 def checked_description(answer: object, max_words: int) -> str:
     """Return what a model says that it sees as plain sentences. A caption may lack a full stop."""
-    if isinstance(answer, str) and answer.rstrip()[-1:].isalnum():
-        answer = f"{answer.rstrip()}."
+    if isinstance(answer, str) and (text := answer.rstrip()):
+        answer = text if is_finished(text) or _OTHER_ENDING.search(text) else f"{text}."
     return _shortened(_whole_sentences(answer, _FEWEST_SEEN), max_words, _FEWEST_SEEN)
 
 

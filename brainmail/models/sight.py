@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from brainmail.models.checks import checked_description, checked_headings
 from brainmail.models.cleaning import plain_prose
@@ -20,6 +21,12 @@ _TITLE_CHARACTERS = 80
 _MOST_TOPICS = 3
 _RUN_WORDS = 4
 _DESCRIPTION_CHARACTERS = 600
+# The schema leaves a model that will not or cannot look no other place to say so.
+_REFUSAL = re.compile(
+    r"(?:(?:I['’]m |I am )?sorry|unfortunately|as an AI|please|could you|if you)\b"
+    r"|I(?:['’]m| am)? (?:can ?not|can['’]t|do(?: not|n['’]t)|won['’]t|unable|not able)\b",
+    re.IGNORECASE,
+)
 # A model that runs on is stopped by these lengths, and can still close its JSON.
 _SCHEMA = object_schema(
     description={"type": "string", "maxLength": _DESCRIPTION_CHARACTERS},
@@ -44,7 +51,7 @@ def look_at(client: ModelClient, jpeg: bytes, *, is_frame: bool = False) -> Sigh
     words, language = _FRAME_WORDS if is_frame else _WORDS, client.settings.language
     prompt = render("prompts/sight.j2", is_frame=is_frame, words=words, language=language)
     answer = client.complete([Message("user", prompt, (jpeg,))], _SCHEMA, _ANSWER_TOKENS)
-    description = checked_description(_finished(answer.get("description")), 2 * words)
+    description = checked_description(_said_of_picture(answer.get("description")), 2 * words)
     if _repeats(description, prompt):
         raise AnswerRejected("it repeats the question")
     only_asked = set(_words(prompt)) - set(_words(description))  # "People", "Place", "Activity"
@@ -53,17 +60,22 @@ def look_at(client: ModelClient, jpeg: bytes, *, is_frame: bool = False) -> Sigh
     return Sight(description, _title(answer.get("title"), prompt), topics[:_MOST_TOPICS])
 
 
-def _finished(description: object) -> object:
-    """Leave out the sentence in which the model was stopped."""
-    if isinstance(description, str) and len(description) >= _DESCRIPTION_CHARACTERS:
-        return " ".join(sentences(description)[:-1]) or description
-    return description
+def _said_of_picture(description: object) -> object:
+    """Leave out the sentence in which the model was stopped, and those in which it declines."""
+    if not isinstance(description, str):
+        return description
+    parts = sentences(description)
+    whole = parts[:-1] or parts if len(description) >= _DESCRIPTION_CHARACTERS else parts
+    kept = list(dropwhile(_REFUSAL.match, whole))
+    return description if kept == parts else " ".join(kept)
 
 
 def _title(answer: object, prompt: str) -> str:
     if not isinstance(answer, str) or _repeats(answer, prompt):
         return ""
-    title = "".join(sentences(" ".join(plain_prose(answer).split()))[:1]).strip('"“” .')
+    title = "".join(sentences(" ".join(plain_prose(answer).split()))[:1]).rstrip(".")
+    if not re.search('["“”]', bare := title.strip('"“” .')):  # else the marks are part of it
+        title = bare
     return clipped(title.capitalize() if title.islower() else title, _TITLE_CHARACTERS)
 
 

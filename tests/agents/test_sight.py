@@ -144,7 +144,37 @@ def test_a_secret_that_the_model_reads_out_makes_the_picture_private(home, model
     assert (hidden.private, hidden.description, hidden.thumbnail) == (True, None, None)
 
 
-@pytest.mark.parametrize("answer", ["no", {"description": ""}, {"description": "A cat. " * 9}])
+@pytest.mark.parametrize(
+    ("field", "written", "kept"),
+    [
+        ("description", 'A sign that says "Open 24 hours"', 'A sign that says "Open 24 hours".'),
+        ("description", "Pasta with basil (possibly pesto)", "Pasta with basil (possibly pesto)."),
+        ("description", "A chart that peaks at 95%", "A chart that peaks at 95%."),
+        ("description", *['A sign says "Closed. Please use the other door."'] * 2),
+        ("description", "I can't say who this is. A man rows a boat.", "A man rows a boat."),
+        ("title", 'Bottle of "Château Margaux"', 'Bottle of "Château Margaux"'),
+        ("title", '"Dune" book cover', '"Dune" book cover'),
+        ("title", "“Kayak on a beach”.", "Kayak on a beach"),
+    ],
+)
+def test_a_sound_answer_is_kept_however_it_is_punctuated(home, model, field, written, kept):
+    model.answer = SEEN | {field: written}
+    with using(home, model) as brain:
+        receive(brain, mail_with({"a.png": BLANK}))
+        brain.process()
+        assert getattr(brain.items()[0], field) == kept
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "no",
+        {"description": ""},
+        {"description": "A cat. " * 9},
+        {"description": "I'm sorry, but I can't help with that.", "title": "Unable to assist"},
+        {"description": "I do not see an image. Please upload it again.", "title": "No image"},
+    ],
+)
 def test_a_bad_answer_leaves_the_picture_as_it_was(home, model, answer):
     model.answer = answer
     with using(home, model) as brain:
