@@ -25,6 +25,7 @@ MAX_HOURS = 12
 _OPTIONS = {"format_whitelist": "mov,mp3,wav,ogg,flac,aac,caf,matroska", "protocol_whitelist": ""}
 _MAX_FRAME_MEGAPIXELS = 40  # 8K has 33
 _FRAMES_PAST_KEY = 300
+_SECONDS_A_FRAME = 2  # at least, so that the clip of a Live Photo gives one
 _STEP = 4 * RATE
 _EARLIEST_YEAR = 1990  # a device with no clock writes 1904 or 1970
 
@@ -97,10 +98,11 @@ class Sound:
 
 
 def frames_of(data: bytes, count: int, long_side: int) -> list[tuple[float, bytes]]:
-    """Return so many frames from all through a video, each with its second, as upright JPEGs."""
+    """Return up to so many frames from all through a video, each with its second, as upright JPEGs."""
     found = {}
     with _opened(data) as file:
         seconds = (file.duration or 0) / av.time_base
+        count = max(1, min(count, int(seconds / _SECONDS_A_FRAME)))
         for stream in _video_in(file)[:1]:
             if stream.width * stream.height > _MAX_FRAME_MEGAPIXELS * 10**6:
                 raise ReadError(

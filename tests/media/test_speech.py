@@ -138,6 +138,11 @@ def test_frames_come_from_all_through_and_upright(recordings):
     assert all(image.size == (64, 128) and min(image.getpixel((32, 4))) > 200 for image in images)
 
 
+def test_the_clip_of_a_live_photo_gives_only_its_middle_frame(recordings):
+    clip = recorded(ending="mov", frames=[drawn(size=(64, 48))] * 3)
+    assert [second for second, _ in recordings.frames_of(clip, 3, 1024)] == [2]
+
+
 def test_paragraphs_break_at_pauses_and_what_was_said_stays_text():
     said = [Phrase(0, 2, "One."), Phrase(2, 4, "[Two](x)"), Phrase(9, 10, "ends.")]
     assert with_timestamps(in_paragraphs([*said, Phrase(3723.9, 3725, "Three.")])) == (
