@@ -169,7 +169,7 @@ def _notices(metadata: "Metadata", heard: speech.Transcript) -> Iterator[str]:
     if not heard.phrases and not metadata.has_video:
         yield "No speech was heard in the recording."
     if heard.is_damaged:
-        yield "Part of the recording is damaged, and was passed over."
+        yield "Part of the recording is damaged or missing, and was passed over."
 
 
 class VideoThumbnailAgent:

@@ -26,6 +26,7 @@ _OPTIONS = {"format_whitelist": "mov,mp3,wav,ogg,flac,aac,caf,matroska", "protoc
 _MAX_FRAME_MEGAPIXELS = 40  # 8K has 33
 _FRAMES_PAST_KEY = 300
 _SECONDS_A_FRAME = 2  # at least, so that the clip of a Live Photo gives one
+_LEAST_SHARE_HEARD = 0.9  # of the stated length, which may be an estimate
 _STEP = 4 * RATE
 _EARLIEST_YEAR = 1990  # a device with no clock writes 1904 or 1970
 
@@ -46,7 +47,7 @@ def metadata_of(data: bytes) -> Metadata:
     with _opened(data) as file:
         tags = {name.lower(): value for name, value in file.metadata.items()}
         metadata = Metadata(
-            seconds=max(0, (file.duration or 0) / av.time_base),
+            seconds=_length_of(file),
             has_sound=bool(_sound_in(file)),
             has_video=bool(_video_in(file)),
             title=tags.get("title", ""),
@@ -65,7 +66,7 @@ class Sound:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        self.seconds = 0.0
+        self.seconds = self._stated_seconds = 0.0
         self.is_damaged = False
 
     def __iter__(self) -> Iterator[Samples]:
@@ -76,6 +77,7 @@ class Sound:
             yield frame.to_ndarray()[0].astype(np.float32) / 2**15
         if not self.seconds:
             raise _damaged()
+        self.is_damaged |= self.seconds + 1 < _LEAST_SHARE_HEARD * self._stated_seconds
 
     def _resampled(self) -> Iterator[av.AudioFrame]:
         resampler, form = None, None
@@ -89,7 +91,9 @@ class Sound:
         yield from resampler.resample(None) if resampler else ()
 
     def _decoded(self) -> Iterator[av.AudioFrame]:
-        with _opened(self._data) as file:
+        # If the rest cannot be read, what came before it stands.
+        with _opened(self._data) as file, suppress(av.FFmpegError):
+            self._stated_seconds = 0 if _video_in(file) else _length_of(file)
             for packet in file.demux(_sound_in(file)[0]):
                 try:
                     yield from packet.decode()
@@ -101,7 +105,7 @@ def frames_of(data: bytes, count: int, long_side: int) -> list[tuple[float, byte
     """Return up to so many frames from all through a video, each with its second, as upright JPEGs."""
     found = {}
     with _opened(data) as file:
-        seconds = (file.duration or 0) / av.time_base
+        seconds = _length_of(file)
         count = max(1, min(count, int(seconds / _SECONDS_A_FRAME)))
         for stream in _video_in(file)[:1]:
             if stream.width * stream.height > _MAX_FRAME_MEGAPIXELS * 10**6:
@@ -140,6 +144,11 @@ def _opened(data: bytes) -> Iterator[InputContainer]:
             yield file
     except (av.FFmpegError, ValueError, OSError):
         raise _damaged() from None
+
+
+def _length_of(file: InputContainer) -> float:
+    """Bare AAC states none. FFmpeg's guess is far too long if the file opens with silence."""
+    return 0 if file.format.name == "aac" else max(0, (file.duration or 0) / av.time_base)
 
 
 def _sound_in(file: InputContainer) -> list[av.AudioStream]:

@@ -109,6 +109,26 @@ def test_files_that_were_joined_are_heard_to_the_end(recordings):
     assert sum(map(len, sound)) / recordings.RATE == pytest.approx(4, abs=0.3)
 
 
+@pytest.mark.parametrize("ending", ["mp3", "ogg", "flac"])
+def test_a_recording_that_has_lost_a_part_gives_the_rest_and_says_so(recordings, ending):
+    data = recorded(noise(60), ending=ending)
+    third = len(data) // 3
+    lost = data[:third] if ending == "mp3" else data[:third] + bytes(third) + data[2 * third :]
+    whole, part = recordings.Sound(data), recordings.Sound(lost)
+    assert sum(map(len, whole)) > sum(map(len, part)) > 15 * recordings.RATE
+    assert (whole.is_damaged, part.is_damaged) == (False, True)
+
+
+def test_a_recording_that_opens_with_silence_is_neither_too_long_nor_damaged(
+    recordings, monkeypatch
+):
+    monkeypatch.setattr(recordings, "MAX_HOURS", 60 / 3600)
+    data = recorded(silence(5), noise(20), ending="aac")
+    sound = recordings.Sound(data)
+    assert recordings.metadata_of(data).has_sound and list(sound)
+    assert (round(sound.seconds), sound.is_damaged) == (25, False)
+
+
 def test_a_recording_past_the_limit_is_refused_whatever_its_header_says(recordings, monkeypatch):
     monkeypatch.setattr(recordings, "MAX_HOURS", 1 / 3600)
     data = recorded(noise(6), ending="mp3")

@@ -20,6 +20,7 @@ FORMATS = {
     "wav": ("wav", "pcm_s16le", None),
     "ogg": ("ogg", "libopus", None),
     "flac": ("flac", "flac", None),
+    "aac": ("adts", "aac", None),
     "mov": ("mov", "aac", "libx264"),
     "mp4": ("mp4", "aac", "libx264"),
 }
