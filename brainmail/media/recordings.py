@@ -102,7 +102,7 @@ class Sound:
 
 
 def frames_of(data: bytes, count: int, long_side: int) -> list[tuple[float, bytes]]:
-    """Return up to so many frames from all through a video, each with its second, as upright JPEGs."""
+    """Return up to `count` frames spread over a video, each with its second, as upright JPEGs."""
     found = {}
     with _opened(data) as file:
         seconds = _length_of(file)
