@@ -43,7 +43,7 @@ class ThumbnailAgent:
     """Makes a small copy of a picture, and notes when it was taken."""
 
     name = kinds.THUMBNAIL_AGENT
-    version = "1.1.0"
+    version = "1.2.0"
     consumes = FILE_KINDS
     produces = (kinds.THUMBNAIL,)
     lane = LOCAL

@@ -1,6 +1,7 @@
 """From a picture's bytes to upright, opaque pixels, small copies, and its day."""
 
 import io
+import re
 import warnings
 from datetime import datetime
 
@@ -11,10 +12,12 @@ MAX_MEGAPIXELS = 120
 THUMBNAIL_PIXELS = 320
 
 _FORMATS = ("JPEG", "PNG", "HEIF", "GIF", "WEBP")
+_ANIMATED = ("GIF", "WEBP", "PNG")  # in the others, further frames are depth maps and the like
 _LONGEST_THUMBNAIL = 2  # times its width, or its height
 _LIGHT_INK = 200
 _TALLEST_COPY = 3  # times its width
 _EARLIEST_YEAR = 1826
+_XMP_DATE = re.compile(rb'(?:DateCreated|DateTimeOriginal)(?:>|=")(\d{4}-[\dT:.+Z-]+)')
 _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, IndexError)
 
 pillow_heif.register_heif_opener()
@@ -36,7 +39,7 @@ def open_picture(data: bytes, short_side: int, formats: tuple[str, ...] = _FORMA
     """Return the picture in RGB, shrunk until its shorter side is at most `short_side`."""
     try:
         with _open(data, formats) as image:
-            if image.format == "GIF":  # a recording often starts blank
+            if image.format in _ANIMATED:  # a recording often starts blank
                 image.seek(getattr(image, "n_frames", 1) // 2)
             image.draft(None, (short_side, short_side))  # a JPEG can skip the detail
             upright = _opaque(ImageOps.exif_transpose(image))
@@ -74,10 +77,15 @@ def taken_at(data: bytes) -> datetime | None:
     try:
         with _open(data, _FORMATS) as image:
             tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
-        written = str(tags[ExifTags.Base.DateTimeOriginal]).strip("\0 ").replace(":", "-", 2)
+            in_xmp = _XMP_DATE.search(image.info.get("xmp") or b"")  # as a screenshot has it
+        written = (
+            str(tags.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ").replace(":", "-", 2)
+        )
         offset = str(tags.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
-        moment = datetime.fromisoformat(written + offset)
-    except (*_DECODING_ERRORS, KeyError, PictureError):
+        moment = datetime.fromisoformat(
+            in_xmp[1].decode() if in_xmp and not written else written + offset
+        )
+    except (*_DECODING_ERRORS, PictureError):
         return None
     return moment if moment.year >= _EARLIEST_YEAR else None
 

@@ -4,8 +4,9 @@ import zlib
 
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
-from brainmail.media.pictures import Damaged, TooLarge, open_picture, thumbnail
+from brainmail.media.pictures import Damaged, TooLarge, open_picture, taken_at, thumbnail
 from tests.support.pictures import drawn, encoded
 
 ORIENTATION, CAMERA = 0x0112, 0x0110
@@ -26,6 +27,21 @@ def test_a_thumbnail_is_a_small_upright_jpeg_without_metadata(format):
     small = Image.open(io.BytesIO(jpeg))
     assert (small.format, small.size) == ("JPEG", (240, 320))
     assert b"Pinhole" not in jpeg
+
+
+@pytest.mark.parametrize("format", ["GIF", "WEBP", "PNG"])
+def test_an_animation_is_shown_by_its_middle(format):
+    first, *rest = (drawn(paper=colour) for colour in ("white", "red", "black"))
+    moving = encoded(first, format, save_all=True, append_images=rest)
+    assert open_picture(moving, 64).getpixel((0, 0)) == pytest.approx((255, 0, 0), abs=9)
+
+
+def test_a_screenshot_without_exif_is_dated_by_its_xmp():
+    chunks = PngInfo()
+    made = "<photoshop:DateCreated>2024-05-03T09:41:00</photoshop:DateCreated>"
+    chunks.add_itxt("XML:com.adobe.xmp", made)
+    assert taken_at(encoded(drawn(), pnginfo=chunks)).isoformat() == "2024-05-03T09:41:00"
+    assert taken_at(encoded(drawn())) is None
 
 
 def test_a_long_screenshot_shows_its_top():
