@@ -9,7 +9,7 @@ from itertools import dropwhile
 from brainmail.models.checks import checked_description, checked_headings
 from brainmail.models.cleaning import plain_prose
 from brainmail.models.client import AnswerRejected, Message, ModelClient
-from brainmail.models.tasks import object_schema
+from brainmail.models.tasks import language_wanted, object_schema
 from brainmail.templating import render
 from brainmail.text.sentences import sentences
 from brainmail.text.wording import clipped, clock_time
@@ -48,7 +48,7 @@ class Sight:
 
 def look_at(client: ModelClient, jpeg: bytes, *, is_frame: bool = False) -> Sight:
     """Raise AnswerRejected or ModelUnavailable. Nothing can check an answer against the pixels."""
-    words, language = _FRAME_WORDS if is_frame else _WORDS, client.settings.language
+    words, language = _FRAME_WORDS if is_frame else _WORDS, language_wanted(client)
     prompt = render("prompts/sight.j2", is_frame=is_frame, words=words, language=language)
     answer = client.complete([Message("user", prompt, (jpeg,))], _SCHEMA, _ANSWER_TOKENS)
     description = checked_description(_said_of_picture(answer.get("description")), 2 * words)

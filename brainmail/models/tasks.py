@@ -201,11 +201,14 @@ def object_schema(**properties: Schema) -> Schema:
 
 def _translation_wanted(client: ModelClient, source: str) -> str:
     """The name of the language in the settings, or "" if the source is in it already."""
+    code = _language_code(client.settings.language or "")
+    return "" if code and code == language_of(source) else language_wanted(client)
+
+
+def language_wanted(client: ModelClient) -> str:
+    """The name of the language in the settings, which may give its code, or ""."""
     setting = client.settings.language or ""
-    code = _language_code(setting)
-    if code and code == language_of(source):
-        return ""
-    return _language_name(code) or setting
+    return _language_name(_language_code(setting)) or setting
 
 
 def _language_code(name: str) -> str:

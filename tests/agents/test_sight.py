@@ -329,3 +329,21 @@ def test_a_digest_shows_no_picture_before_its_text_is_read(home, monkeypatch):
     assert not shows_picture()
     process()
     assert shows_picture()
+
+
+def test_a_photo_is_asked_for_by_the_day_on_which_it_was_taken(brain):
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2024:05:03 12:00:00"
+    drawn().save(photo := io.BytesIO(), "JPEG", exif=exif)
+    receive(brain, mail_with({"may.jpg": photo.getvalue(), "undated.png": BLANK}))
+    brain.process()
+    taken = brain.recall.ask("What photos did I take in May 2024?")
+    assert [item.published for item in taken.sources] == [date(2024, 5, 3)]
+    assert not brain.recall.ask("What photos did I save in May 2024?").sources
+
+
+def test_the_language_of_a_description_is_asked_for_by_its_name(home, model):
+    with using(home, model, language="de") as brain:
+        receive(brain, mail_with({"a.png": BLANK}))
+        brain.process()
+    assert "in German" in model.prompts[0]

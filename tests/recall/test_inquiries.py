@@ -52,6 +52,8 @@ def labelled(word):
         ("What's unread?", {"states": ("unread",)}),
         ("What haven't I read yet?", {"states": ("unread",)}),
         ("what's on my reading list", {"states": ("unread",)}),
+        ("What photos did I take in May?", {"kind": "picture", "by_publication": True, **MAY}),
+        ("voice memos recorded in May", {"kind": "recording", "by_publication": True, **MAY}),
         ("What should I read first on bees?", {"states": ("unread",), "subjects": ("bees",)}),
         ("What did I star?", {"states": ("starred",)}),
         ("Which to-dos are open?", {"kind": "todo", "states": ("open",)}),

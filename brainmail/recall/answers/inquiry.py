@@ -213,6 +213,11 @@ _READ_WHEN = re.compile(
 _WHAT_THEY_WROTE = re.compile(
     r"^what (?:did|has) (?!I )(.{2,40}?) writ(?:e|ten) (?:about|on) ", re.I
 )
+_TAKEN_WHEN = re.compile(
+    r"\b(photo|picture|screenshot|video|recording|memo)s (?:that |(?:did |have )(?=I))?(?:I )?"
+    r"(?:taken?|took|shoo?t|record(?:ed)?)\b",
+    re.IGNORECASE,
+)
 _TO_READ_ON = re.compile(
     r"^(?:give me|recommend|suggest)(?: me)? (?:something|anything)(?: short| quick| good)?"
     r"(?: to read)? (?:about|on) (.+?)(?: to read)?\W*$",
@@ -254,6 +259,7 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
         return None
     text = _WHAT_THEY_WROTE.sub(r"posts from \1 about ", text)
     text = _TO_READ_ON.sub(r"unread posts about \1", text)
+    text = _TAKEN_WHEN.sub(r"\1s published", text)  # the day of taking is kept as that
     query = parse(text, today, exists)
     for name in ("topic", "site", "author"):
         if value := getattr(query, name):

@@ -23,6 +23,7 @@ _DWELLS_ON = 0.7  # of the best BM25 score
 _CLOSE = 0.4
 _LONGEST_TOPIC = 6  # words
 _GENRES = ("paper", "thread", "repository")
+_MADE = {"picture": " taken", "video": " made", "recording": " made"}
 _KINDS: dict[str, Callable[[Item], bool]] = {
     "post": lambda item: not item.is_plain_note and item.kind != "picture",
     "link": lambda item: item.kind == "link",
@@ -104,7 +105,7 @@ class Selector:
         if asked.kind == "todo":
             items = self._todos(items, asked, period)
         elif period and asked.by_publication:
-            items = [item for item in items if _is_in(item.published, period)]
+            items = [item for item in items if _is_in(self._made_on(item, asked), period)]
         for state in asked.states:
             items = list(filter(_STATES[state], items))
         selected = Selected(items, span=span)
@@ -117,12 +118,18 @@ class Selector:
             selected.items = [item for item in selected.items if _is_from(item, asked.source)]
             selected.about += f" from “{asked.source}”"
         if period:
-            how = " published" if asked.by_publication else " due" * (asked.kind == "todo")
+            made = _MADE.get(asked.kind, " published")
+            how = made if asked.by_publication else " due" * (asked.kind == "todo")
             selected.period = f"{how} {period}"
         fitting = {item.id for item in selected.items if self._is_a(asked.kind, item)}
         selected.other_kinds = [item for item in selected.items if item.id not in fitting]
         selected.items = [item for item in selected.items if item.id in fitting]
         return selected
+
+    def _made_on(self, item: Item, asked: Inquiry) -> date | None:
+        """A photo or a memo that gives no day was probably made when it was sent."""
+        is_own = asked.kind in _MADE and not item.url
+        return item.published or (item.saved_at.astimezone(self._zone).date() if is_own else None)
 
     def _todos(self, items: list[Item], asked: Inquiry, period: DatePhrase | None) -> list[Item]:
         """Return the open to-dos that have a day, and then the open notes, which have none."""
