@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from brainmail import clock
@@ -149,8 +149,13 @@ class CommandRunner:
         is_clear = is_ordered or self._response.is_read_by_a_model
         self._response.say(said if is_clear else f"{said}\n{_NOT_AN_ORDER}", *items.values())
 
-    def save(self, text: str, reply: Entry) -> None:
+    def save(self, text: str, when: str, reply: Entry) -> None:
+        """Save a note. `when` gives it a reminder, if its own wording does not."""
         for item, saves in add_from_reply(self._brain, text, reply):
+            if when and not (item.remind_on or item.private):
+                with suppress(BrainmailError):  # the answer says that it has none
+                    self._perform("remind", item.id, "", [when])
+                item = self._library.get(item.id) or item
             at = f" at {item.remind_at:%H:%M}" if item.remind_at else ""
             day = f" Its reminder is on {long_day(item.remind_on)}{at}." if item.remind_on else ""
             if not day and not item.url and find_whens(text, clock.now()):

@@ -89,6 +89,7 @@ class _JointReading:
             tuple(commands),
             question=asked and (self._by_rules.question or asked),
             note=new and (parse_commands(new).note or new),  # which drops a "note to self:"
+            note_day=next((p.words for p in proposals if p.action == "new" and p.said == new), ""),
             doubts=tuple(dict.fromkeys(self._doubts)),
             asides=self._asides(proposals, commands),
             undated=self._undated,

@@ -22,6 +22,7 @@ _FIELDS = ("said", "action", "items", "words")
 _LONGEST_TITLE = 300
 _MOST_TITLES = 30  # each is a request
 _ANSWER_TOKENS = 1200
+_NONE_OF_THEM = re.compile(r"(?:none|any) of (?:these|those|them)")
 _FIRST_UNLISTED = 1001  # no number that a user writes
 _DECOY = "the one about my aunt's harpsichord"  # a title that is said to fit this fits nothing
 
@@ -133,6 +134,8 @@ def _by_rules(phrase: str, reply: str, listing: Listing) -> ItemNumbers:
     if not _copied(phrase, reply):
         return ()
     plain = plain_form(phrase, listing)
+    if _NONE_OF_THEM.fullmatch(plain):
+        return tuple(number for number in listing.order if number not in listing.todos)
     if named := tuple(n for each in named_in(plain, listing) for n in each):
         # A model's guess at the verb on top of ours at the items could change a whole list.
         return () if GUESS in plain and len(named) > 1 else named

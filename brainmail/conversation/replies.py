@@ -109,7 +109,7 @@ class Conversation:
         with self._timeline.transaction():
             runner.change(request.commands, request.asides)
             if request.note and not reply.associated_with:  # else it is saved, with its links
-                runner.save(request.note, reply)
+                runner.save(request.note, request.note_day, reply)
             self._confirm_saves(reply, response)
             for typed, question in request.doubts:
                 own = parse_commands(typed, thread.listing(self._library)).commands

@@ -223,7 +223,8 @@ def _is_clock(found: re.Match[str], has_day: bool) -> bool:
     is_bare_hour = not found["minute"] and not found["noon"]
     if is_bare_hour:
         is_range = has_day and found["at"] == "between" and found["until"]
-        is_deadline = found["at"] in ("by", "before") and follows_day
+        is_beside_day = follows_day or found.string.startswith(" |", found.end())
+        is_deadline = found["at"] in ("by", "before") and is_beside_day
         return bool(found["at"] in ("at", "@") or is_range or is_deadline) and hour < 24
     # "Saturday 7.30" is a time, but "on Saturday pay 7.30" and "Saturday 7.99" are prices.
     is_time = found["mark"] != "." or (follows_day and int(found["minute"]) % 5 == 0)

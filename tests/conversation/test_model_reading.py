@@ -293,3 +293,18 @@ def test_a_model_mutes_only_a_topic_that_exists(topic, expected):
     text = "I gave up bread, stop sending those"
     request = read(text, proposing((text, "mute", "", topic)))
     assert orders(request) == expected and bool(request.doubts) != bool(expected)
+
+
+def test_a_model_says_how_far_all_reaches():
+    text = "All done except the car, which is for Kim"
+    assert orders(parse_commands(text, LISTING)) == ["done 1,2,3,5"]
+    assert orders(read(text, proposing((text, "done", "5")))) == ["done 5"]
+    text = "none of these, thanks"
+    assert orders(read(text, proposing((text, "skip", "none of these")))) == ["done 1,2,3"]
+
+
+def test_a_new_appointment_gets_the_day_that_the_model_found(brain, answered):
+    text = "The gas people are coming on 3 June at 3:15"
+    said, _ = answered(text, proposing((text, "new", "", "3 June at 3:15")))
+    assert f"{brain.items()[0].remind_on:%d %B} {brain.items()[0].remind_at}" == "03 June 15:15:00"
+    assert "Its reminder is on" in said

@@ -131,6 +131,7 @@ class ReplyCommands:
     commands: tuple[Command, ...] = ()
     question: str = ""
     note: str = ""  # to be saved as an item
+    note_day: str = ""  # the words in it that a model took for its day
     doubts: tuple[tuple[str, str], ...] = ()  # words that are ambiguous, and what to ask of each
     asides: tuple[Aside, ...] = ()
     undated: ItemNumbers = ()  # the items of which a doubt asks "until which day?"

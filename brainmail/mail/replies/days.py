@@ -22,7 +22,7 @@ _AHEAD_OF_IT = re.compile(
     r" (?:min(?:ute)?|hour|night|evening|day|week)s?)"
     r" (?:before(?:hand| it| that)?|in advance)(?: please| instead)?$"
 )
-_AHEAD_OF_ANOTHER = re.compile(rf"{DAY} before \w")
+_AHEAD_OF_ANOTHER = re.compile(r"\b(?:min(?:ute)?|hour|day|week|month)s? before \w")
 _PADDING = re.compile(r"\b(?:some ?time|later(?! in)|more|about|like|around|over) | or (?:two|so)")
 _SPAN = re.compile(
     r"(?:an?|\d+|one|two|three|four|five|a couple(?: of)?|a few) (?:day|week|month)s?"
@@ -39,7 +39,7 @@ def day_of(clause: Clause) -> str:
     """Return the day as it was written, or "" to leave it open."""
     if ahead := _AHEAD_OF_IT.search(clause.written()):
         return f"{ahead['span']} earlier"
-    if not clause.days or _AHEAD_OF_ANOTHER.search(clause.text):
+    if not clause.days or _AHEAD_OF_ANOTHER.search(clause.written()):
         return _unread_day(clause)
     days = [_plainer(day) for day in clause.days if not re.search(rf"\b{VAGUE_DAY}$", day)]
     if ends := [day for day in days if re.match("to |until |till ", day)]:
@@ -92,7 +92,7 @@ def _on_the_day_of(reason: Clause, clause: Clause) -> Clause:
     if (
         is_day_ahead
         and time_alone(" ".join(clause.days))
-        and not re.search(r"\d:", reason.days[-1])
+        and not re.search(r"\d:|this afternoon", reason.days[-1])  # which is mostly over
     ):
         return replace(clause, days=(f"{reason.days[-1]} {clause.days[0]}",))
     return clause

@@ -335,7 +335,10 @@ class ClauseReader:
         last, self._last = self._last, []
         del self.commands[-len(last) :]
         spared = self._explicit(exception) or self.references.ask()
-        return less(last, spared)
+        # In "it was 7 I read, not 5", 5 was finished by an earlier reply.
+        is_mended = last[-1].verb == "done" and exception.text == f"not {ITEMS}"
+        wrong = (n for n in spared if is_mended and n in self.references.listing.done)
+        return [*less(last, spared), *(Command("undone", (number,)) for number in wrong)]
 
     def _undo_kind(self, verb: str) -> list[Command]:
         """If this very reply has ordered one, it may mean that or an earlier. Neither is done."""

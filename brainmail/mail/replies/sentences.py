@@ -15,6 +15,7 @@ from brainmail.mail.replies.references import (
     ItemNumbers,
     Listing,
     is_pronoun,
+    is_sweeping,
     matching,
     numbers_alone,
 )
@@ -215,8 +216,13 @@ def outright_orders(sentence: str, listing: Listing) -> list[str]:
     spans = zip((0, *(j.end() for j in joints)), (*(j.start() for j in joints), None), strict=True)
     clauses = (without_aside(sentence[start:end]) for start, end in spans)
     return [
-        c for c in clauses if is_plain_order(c, listing) and GUESS not in plain_form(c, listing)
+        c for c in clauses if is_plain_order(c, listing) and not _guesses(plain_form(c, listing))
     ]
+
+
+def _guesses(plain: str) -> bool:
+    """Whether it describes an item, or has an "all" that may mean only the to-dos."""
+    return GUESS in plain or any(is_sweeping(r) for c in _clauses(plain) for r in c.references)
 
 
 def is_only_a_day(text: str, listing: Listing) -> bool:
@@ -228,7 +234,7 @@ def is_only_a_day(text: str, listing: Listing) -> bool:
 def is_wholly_known(sentence: str, listing: Listing) -> bool:
     """Whether the rules know each of its words, and guess at no item."""
     plain = plain_form(sentence, listing)
-    return is_chatter(plain) or (GUESS not in plain and all(c.is_plain for c in _clauses(plain)))
+    return is_chatter(plain) or (not _guesses(plain) and all(c.is_plain for c in _clauses(plain)))
 
 
 def short_dictation(text: str, listing: Listing) -> tuple[Dictation | None, str]:
