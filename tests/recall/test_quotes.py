@@ -36,8 +36,13 @@ def test_a_quote_keeps_to_the_section_of_its_answer_and_finishes_its_paragraph()
         "right": "Jars go left. Tins go right.",
     }
     for answer, quote in quotes.items():
-        (chosen,) = _chosen([Finding(None, Stretch(text, 1, 5), "", 1, answer)], 0)
+        (chosen,) = _chosen([Finding(None, Stretch(text, 1, 5), "", 1, answer, margin=2)], 0)
         assert chosen.stretch.text == quote
+
+
+def test_a_heading_within_a_quote_has_a_line_of_its_own():
+    text = CutText("Jars go left.\nTins go right.\nFrost\nGlass cracks.", "pp2p")
+    assert quotation(Stretch(text, 0, 4)) == "“Jars go left. Tins go right.\nFrost\nGlass cracks.”"
 
 
 def test_a_heading_is_not_quoted_without_any_of_its_section():

@@ -255,7 +255,7 @@ def _chosen(findings: Sequence[Finding], least: float, most: int = _MOST_WORDS) 
     if not findings or findings[0].score < least:
         return []
     best = findings[0]
-    first = best.stretch.in_one_section(best.words)
+    first = best.core
     first = first.to_paragraph_end(min(most, first.words + _REST_OF_PARAGRAPH))
     chosen = [replace(best, stretch=first.completed(most))]
     for rival in (each for each in findings[1:] if each.score >= best.score - _RIVAL):
@@ -264,7 +264,7 @@ def _chosen(findings: Sequence[Finding], least: float, most: int = _MOST_WORDS) 
             continue
         room = most - sum(each.stretch.words for each in chosen)
         taken = [each.stretch for each in chosen]
-        new = rival.stretch.in_one_section(rival.words).without(taken, rival.words)
+        new = rival.core.without(taken, rival.words)
         is_said = any(new and new.text in each.stretch.text for each in chosen)
         fitted = new.completed(room).within(room, rival.words) if new and not is_said else None
         if fitted and not fitted.is_only_headings:

@@ -83,6 +83,12 @@ class Finding:
         return self.item.title + by, self.stretch.text
 
     @property
+    def core(self) -> Stretch:
+        """The stretch within the section of its answer, if the reranker has seen where that is."""
+        is_seen = self.margin is not None and self.margin > 0
+        return self.stretch.in_one_section(self.words) if is_seen else self.stretch
+
+    @property
     def is_of_article(self) -> bool:
         """Whether its text is long enough to say much on the subject and still lack the fact."""
         return not self.label and self.stretch.of.words > _ARTICLE_WORDS

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from brainmail.library.item import Item
 from brainmail.recall.answers.answer import AnswerText, Citation
@@ -92,4 +92,7 @@ def gist(source: Citation, size: int = _GIST_CHARACTERS, *, titled: bool = False
 def _run_together(prose: str) -> str:
     """Join paragraphs. A heading or a list item has no full stop, so it keeps its own line."""
     lines = [" ".join(line.split()) for line in prose.split("\n") if line.strip()]
-    return "".join(line + (" " if is_finished(line) else "\n") for line in lines).rstrip()
+    pairs = pairwise([*lines, ""])
+    return "".join(
+        a + (" " if is_finished(a) and is_finished(b) else "\n") for a, b in pairs
+    ).rstrip()
