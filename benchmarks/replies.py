@@ -29,6 +29,7 @@ from brainmail.actions.table import action_named, perform
 from brainmail.actions.undo import undo
 from brainmail.brain import Brain
 from brainmail.conversation.model_reading import needs_a_model, read_with
+from brainmail.conversation.proposals import Background
 from brainmail.conversation.thread import Thread
 from brainmail.errors import UsageError
 from brainmail.library.item import Item
@@ -62,7 +63,7 @@ def request_of(brain: Brain, listing: Listing, text: str, client: ModelClient | 
     assert isinstance(reply, Reply)
     request, bare = parse_commands(reply.text, listing), without_courtesies(reply.text)
     if client and needs_a_model(bare, request, listing):
-        return read_with(client, bare, request, listing, {}) or request
+        return read_with(client, bare, request, listing, Background()) or request
     return request
 
 

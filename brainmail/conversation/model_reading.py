@@ -6,11 +6,13 @@ deletion. Words that neither accounts for are quoted back.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from brainmail.conversation.proposals import ORDERS, Proposal, Unlisted, proposals_for, reads_well
+from brainmail.conversation.proposals import ORDERS, Background, Proposal, proposals_for, reads_well
 from brainmail.mail.replies.commands import (
+    HOW_TO_MUTE,
     MOST_COMMANDS,
     NOT_UNDERSTOOD,
     Aside,
@@ -19,7 +21,7 @@ from brainmail.mail.replies.commands import (
     sentences_of,
 )
 from brainmail.mail.replies.courtesies import is_chatter
-from brainmail.mail.replies.days import WHICH_DAY
+from brainmail.mail.replies.days import WHICH_DAY, is_a_day
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import LEAVE, Command
 from brainmail.mail.replies.references import ItemNumbers, Listing
@@ -29,8 +31,10 @@ from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailabl
 
 _LONGEST_REPLY = 1500  # characters, all of which the model must write out again
 _WORDINGS = {"snooze": "snooze {} {}", "tag": "tag {} {}", "note": "note on {}: {}"}
-_WORDINGS |= {"unremind": "no reminder for {}"}
-_VERBS = {action: action for action in ORDERS} | {"reopen": "undone", "skip": "done"}
+_WORDINGS |= {"unremind": "no reminder for {}", "rename": "rename {} to {}"}
+_VERBS = {action: action for action in ORDERS}
+_VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
+_FROM_ITS_OWN_DAY = re.compile(r"^by |(?:earlier|later)$")
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
 
@@ -47,11 +51,15 @@ def needs_a_model(reply: str, request: ReplyCommands, listing: Listing) -> bool:
 
 
 def read_with(
-    client: ModelClient, reply: str, request: ReplyCommands, listing: Listing, unlisted: Unlisted
+    client: ModelClient,
+    reply: str,
+    request: ReplyCommands,
+    listing: Listing,
+    background: Background,
 ) -> ReplyCommands | None:
     """Return the request as the model and the rules read it, or None if the model fails."""
     try:
-        proposals = proposals_for(client, reply, listing, unlisted) if reads_well(client) else []
+        proposals = proposals_for(client, reply, listing, background) if reads_well(client) else []
     except (AnswerRejected, ModelUnavailable):
         return None
     return _JointReading(reply, request, listing).result(proposals) if proposals else None
@@ -66,41 +74,43 @@ class _JointReading:
         self._doubts: list[tuple[str, str]] = []
         self._undated: ItemNumbers = ()
 
-    def result(self, proposals: Sequence[Proposal]) -> ReplyCommands:
-        proposals = [self._as_meant(each, proposals) for each in proposals]
-        orders = [each for each in proposals if each.action in ORDERS]
-        commands = self._upheld(orders)
-        for proposal in orders:
+    def result(self, found: Sequence[Proposal]) -> ReplyCommands:
+        parts: dict[str, list[Proposal]] = defaultdict(list)
+        for each in (self._as_meant(part, found) for part in found):
+            parts["order" if each.action in ORDERS else each.action].append(each)
+        commands = self._upheld(parts["order"])
+        for proposal in parts["order"]:
             commands += self._added(proposal, commands)
-        topics = (each.words for each in proposals if each.action == "mute")
-        if not any(each.verb == "mute" for each in commands):
-            commands += [Command("mute", (), topic) for topic in topics]
-        new, asked = (
-            "\n".join(each.said for each in proposals if each.action == action)
-            for action in ("new", "question")
-        )
+        commands += self._mutes(parts["mute"])
+        asked = "\n".join(each.said for each in parts["question"])
         if any(each.verb not in _VERBS.values() for each in commands):
             asked = asked and self._by_rules.question  # else it was "what should I read?"
         else:
-            self._doubts += [
-                self._doubt(p, NOT_UNDERSTOOD) for p in proposals if p.action == "other"
-            ]
+            self._doubts += [self._doubt(each, NOT_UNDERSTOOD) for each in parts["other"]]
         return ReplyCommands(
             tuple(commands),
             question=asked and (self._by_rules.question or asked),
-            note=new and (parse_commands(new).note or new),  # which drops a "note to self:"
-            note_day=next((p.words for p in proposals if p.action == "new" and p.said == new), ""),
+            note="\n".join(map(_note_of, parts["new"])),
+            note_day="" if parts["new"][1:] else "".join(each.words for each in parts["new"]),
             doubts=tuple(dict.fromkeys(self._doubts)),
-            asides=self._asides(proposals, commands),
+            asides=self._asides(found, parts["remark"], commands),
             undated=self._undated,
         )
+
+    def _mutes(self, wishes: Sequence[Proposal]) -> list[Command]:
+        """Only the word "mute" reaches a topic that nothing has yet."""
+        by_rules = [each.rest for each in self._by_rules.commands if each.verb == "mute"]
+        if by_rules and any("mute" in order.lower() for order in self._outright):
+            return [Command("mute", (), topic) for topic in by_rules]
+        topics = {topic.lower(): topic for topic in (*by_rules, *(each.words for each in wishes))}
+        known = [topic for key, topic in topics.items() if key in self._listing.topics]
+        self._doubts += [(each.said, HOW_TO_MUTE) for each in wishes if not known]
+        return [Command("mute", (), topic) for topic in known]
 
     def _as_meant(self, part: Proposal, parts: Sequence[Proposal]) -> Proposal:
         """Keep the rules' notes, and give "the rest" the items that they found for its verb."""
         if part.action == "remark" and not part.items and part.said in self._by_rules.note:
             return replace(part, action="new")
-        if part.action == "mute" and part.words.lower() not in self._listing.topics:
-            return replace(part, action="other")
         named = {n for each in parts if each.action == part.action for n in each.numbers}
         alike = (c for c in self._by_rules.commands if c.verb == _VERBS.get(part.action))
         left = tuple(n for command in alike for n in command.numbers if n not in named)
@@ -111,15 +121,11 @@ class _JointReading:
         read = (parse_commands(order, self._listing) for order in self._outright)
         sure = {(c.verb, n) for each in read for c in each.commands for n in c.numbers}
         sure |= {(_VERBS[each.action], n) for each in orders for n in each.numbers}
-        dated = {
-            n for each in orders if each.action == "snooze" and each.words for n in each.numbers
-        }
+        days = {n: each.words for each in orders if each.action == "snooze" for n in each.numbers}
         upheld = []
-        for command in self._by_rules.commands:
-            bettered = dated if command.verb == "snooze" and not command.rest else ()
-            numbers = [
-                n for n in command.numbers if (command.verb, n) in sure and n not in bettered
-            ]
+        for command in (each for each in self._by_rules.commands if each.verb != "mute"):
+            numbers = [n for n in command.numbers if (command.verb, n) in sure]
+            numbers = [n for n in numbers if not _is_bettered(command, days.get(n, ""))]
             if command.verb not in (*_VERBS.values(), LEAVE):
                 upheld.append(command)
             elif numbers:
@@ -137,6 +143,8 @@ class _JointReading:
         wording = _WORDINGS.get(verb, f"{proposal.action} {{}}")
         order = wording.format(", ".join(map(str, numbers)), said).strip()
         read = parse_commands(order, self._listing)
+        if verb == "snooze" and is_a_day(said):
+            read = ReplyCommands((Command(verb, numbers, said.lower()),))
         is_just_that = [(each.verb, each.numbers) for each in read.commands] == [(verb, numbers)]
         if not numbers:
             question = _BY_NUMBER
@@ -163,16 +171,29 @@ class _JointReading:
         own = (d for d in self._by_rules.doubts if proposal.said in d[0] and not proposal.numbers)
         return next(own, (proposal.said, question))
 
-    def _asides(self, proposals: Sequence[Proposal], done: Sequence[Command]) -> tuple[Aside, ...]:
+    def _asides(
+        self, proposals: Sequence[Proposal], remarks: Sequence[Proposal], done: Sequence[Command]
+    ) -> tuple[Aside, ...]:
         """Return the remarks, and the words that the model passed over."""
         rest = self._reply
         for words_read in (*(each.said for each in proposals), *self._outright):
             rest = rest.replace(words_read, "\n")
         left = [each.strip(" ,;.–—-") for each in sentences_of(rest)]
-        remarks = [(each.said, each.numbers) for each in proposals if each.action == "remark"]
         kept = " ".join(command.rest for command in done)
         return tuple(
             (said, numbers)
-            for said, numbers in (*remarks, *((each, ()) for each in left))
+            for said, numbers in (*((r.said, r.numbers) for r in remarks), *((s, ()) for s in left))
             if not is_chatter(said) and said not in kept
         )
+
+
+def _is_bettered(command: Command, day: str) -> bool:
+    """Whether a snooze gives way to the model's day, which has every word that the user gave it."""
+    if command.verb != "snooze" or not day or _FROM_ITS_OWN_DAY.search(command.rest):
+        return False
+    return not command.rest or is_a_day(day)
+
+
+def _note_of(part: Proposal) -> str:
+    note = parse_commands(part.said).note or part.said  # which drops a "note to self:"
+    return f"{part.items}: {note}" if part.items else note

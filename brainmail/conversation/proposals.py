@@ -7,7 +7,7 @@ to say whether one is "the bridge one". So a title can order nothing, and cannot
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from brainmail.mail.replies.references import GUESS, REFERENCE_ALONE, ItemNumbers, Listing, matching
 from brainmail.mail.replies.sentences import named_in, plain_form
@@ -16,13 +16,16 @@ from brainmail.models.tasks import object_schema
 from brainmail.templating import render
 from brainmail.text.wording import clipped
 
-ORDERS = tuple(str.split("done skip reopen star unstar snooze unremind tag note delete more full"))
+ORDERS = tuple(
+    str.split("done skip reopen star unstar snooze unremind tag note rename delete more full")
+)
 _ACTIONS = (*ORDERS, "mute", "remark", "new", "question", "other")
 _FIELDS = ("said", "action", "items", "words")
 _LONGEST_TITLE = 300
 _MOST_TITLES = 30  # each is a request
 _ANSWER_TOKENS = 1200
 _NONE_OF_THEM = re.compile(r"(?:none|any) of (?:these|those|them)")
+_SUBJECT = re.compile(r"[^\d\s]+(?: [^\d\s]+){0,2}")
 _FIRST_UNLISTED = 1001  # no number that a user writes
 _DECOY = "the one about my aunt's harpsichord"  # a title that is said to fit this fits nothing
 
@@ -35,8 +38,15 @@ _TRIAL_LISTING = Listing({1: "Return library books", 2: "Get the piano tuned", 3
 _TRIAL_ANSWER = {("done", "2"), ("snooze", "1"), ("new", "")}
 _passed: dict[tuple[str, str], bool] = {}  # by server and model
 
-# To-dos that the mail does not list, by name. One gets its number only if the reply is about it.
-Unlisted = Mapping[str, Callable[[], int]]
+
+@dataclass(frozen=True)
+class Background:
+    """What a reply may lean on, beside the mail's list. All its words are the user's own."""
+
+    # Open to-dos by name. One gets its number only if the reply is about it.
+    unlisted: Mapping[str, Callable[[], int]] = field(default_factory=dict)
+    unclear: Sequence[str] = ()  # the parts of the last reply that the mail asked about
+    changes: Sequence[tuple[str, int]] = ()  # the verbs and items that it confirmed
 
 
 @dataclass(frozen=True)
@@ -52,7 +62,7 @@ def reads_well(client: ModelClient) -> bool:
     key = client.host, client.name
     if key not in _passed:
         try:
-            found = [] if client.is_small else _asked(client, _TRIAL, _TRIAL_LISTING)
+            found = [] if client.is_small else _asked(client, _TRIAL, _TRIAL_LISTING, Background())
         except AnswerRejected:
             found = []
         read = {(each.action, each.items * (each.action in ORDERS)) for each in found}
@@ -61,40 +71,45 @@ def reads_well(client: ModelClient) -> bool:
 
 
 def proposals_for(
-    client: ModelClient, reply: str, listing: Listing, unlisted: Unlisted
+    client: ModelClient, reply: str, listing: Listing, background: Background
 ) -> list[Proposal]:
     """Return what the model makes of the reply, less all that is not in the user's words."""
+    unlisted = background.unlisted
     more = dict(enumerate(unlisted, _FIRST_UNLISTED))
     wider = replace(listing, names={**listing.names, **more}, todos=[*listing.todos, *more])
     return [
         replace(each, numbers=tuple(unlisted[more[n]]() if n in more else n for n in each.numbers))
-        for each in _checked(client, reply, wider)
+        for each in _checked(client, reply, wider, background)
     ]
 
 
-def _checked(client: ModelClient, reply: str, listing: Listing) -> list[Proposal]:
+def _checked(
+    client: ModelClient, reply: str, listing: Listing, background: Background
+) -> list[Proposal]:
+    own = "\n".join([reply, *background.unclear])
     found = [
         replace(each, said=said, items=items, words=words)
-        for each in _asked(client, reply, listing)
-        if (said := _copied(each.said, reply)) and (words := _copied(each.words, reply)) is not None
-        for items in (_each_of(each.items, listing) if each.action in ORDERS else [each.items])
+        for each in _asked(client, reply, listing, background)
+        if (said := _copied(each.said, reply)) and (words := _copied(each.words, own)) is not None
+        for items in _items_of(each, listing)
     ]
-    named = {each.items: _by_rules(each.items, reply, listing) for each in found}
+    named = {each.items: _by_rules(each.items, own, listing) for each in found}
     # To look for a remark's item would cost more requests than a remark is worth.
     unknown = [each.items for each in found if each.action in ORDERS and not named[each.items]]
-    unknown = [p for p in unknown if _copied(p, reply) and not REFERENCE_ALONE.fullmatch(p)]
+    unknown = [p for p in unknown if _copied(p, own) and not REFERENCE_ALONE.fullmatch(p)]
     named |= _by_titles(client, [*dict.fromkeys(unknown)], listing)
     return [replace(each, numbers=named[each.items]) for each in found]
 
 
-def _asked(client: ModelClient, reply: str, listing: Listing) -> list[Proposal]:
+def _asked(
+    client: ModelClient, reply: str, listing: Listing, background: Background
+) -> list[Proposal]:
     todos = {
         n: clipped(listing.names[n], _LONGEST_TITLE) for n in listing.todos if n in listing.names
     }
     others = [number for number in listing.names if number not in todos]
-    prompt = render(
-        "prompts/reply.j2", reply=reply, todos=todos, others=others, focus=listing.focus
-    )
+    told = {"todos": todos, "others": others, "focus": listing.focus, "before": background}
+    prompt = render("prompts/reply.j2", reply=reply, **told)
     fields = {name: {"type": "string"} for name in _FIELDS}
     part = object_schema(**fields | {"action": {"type": "string", "enum": _ACTIONS}})
     schema = object_schema(parts={"type": "array", "items": part})
@@ -116,16 +131,24 @@ def _copied(part: str, reply: str) -> str | None:
     return found[0] if found else None if part else ""
 
 
-def _each_of(phrase: str, listing: Listing) -> list[str]:
-    """Part "Zig and the bees one", so that finding one is not taken for finding both."""
+def _items_of(part: Proposal, listing: Listing) -> list[str]:
+    """Part "Zig and the bees one", so that finding one is not taken for finding both.
+
+    For a new note, these words are its subject, which must be a to-do's.
+    """
+    phrase = part.items
+    if part.action == "new":
+        subjects = (_copied(phrase, listing.names.get(number, "")) for number in listing.todos)
+        is_subject = _SUBJECT.fullmatch(phrase) and not _copied(phrase, part.said)
+        return [next(filter(None, subjects), "") if is_subject else ""]
+    if part.action not in ORDERS:
+        return [phrase]
     is_one = REFERENCE_ALONE.fullmatch(phrase) or matching(phrase.lower(), listing.names)
     return [phrase] if is_one else re.split(r",? and |, ", phrase)
 
 
 def _by_rules(phrase: str, reply: str, listing: Listing) -> ItemNumbers:
-    """Return the items of a phrase. A number that the user did not write must be one that the
-    model was told of.
-    """
+    """Return a phrase's items. A number must be the user's, or one that the model was told of."""
     numbers = tuple(map(int, re.findall(r"\d+", phrase[:_LONGEST_TITLE])))
     if re.fullmatch(r"\d+(?:, ?\d+)*", phrase):
         written = {n for each in named_in(plain_form(reply, listing), listing) for n in each}

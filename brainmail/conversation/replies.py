@@ -170,6 +170,7 @@ class Conversation:
             "made": response.made,
             "changes": [asdict(change) for change in response.changes],
             "asked": response.asked,
+            "unclear": response.unclear,
             "undated": response.undated,
             "list": response.listed or thread.latest_list,
             "did": response.did,

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from brainmail.brain import Brain
 from brainmail.conversation.model_reading import needs_a_model, read_with
+from brainmail.conversation.proposals import Background
 from brainmail.conversation.thread import AnswerMail, Thread
 from brainmail.mail.replies.commands import ReplyCommands, parse_commands
 from brainmail.mail.replies.courtesies import without_courtesies
+from brainmail.mail.replies.days import is_a_day
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import Command
 from brainmail.mail.replies.references import ItemNumbers, Listing, numbers_alone, numbers_likewise
@@ -60,8 +62,9 @@ def _with_a_model(
     if client.is_remote and (private or "private" in text.lower()):
         return request
     names = {number: name for number, name in listing.names.items() if number not in private}
-    unlisted = thread.unlisted_to_dos(brain.library)
-    read = read_with(client, text, request, replace(listing, names=names), unlisted)
+    changes = [(each.verb, each.number) for each in thread.changes if each.verb != "aside"]
+    background = Background(thread.unlisted_to_dos(brain.library), thread.unclear, changes)
+    read = read_with(client, text, request, replace(listing, names=names), background)
     response.is_read_by_a_model = read is not None
     return read or request
 
@@ -79,6 +82,8 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
         return ReplyCommands(
             tuple(c for c in again.commands if c.numbers == chosen), doubts=again.doubts
         )
+    if thread.undated and is_a_day(bare):
+        return ReplyCommands((Command("snooze", (*thread.undated,), bare.strip(".!")),))
     if thread.undated and is_only_a_day(bare, listing):
         return parse_commands(f"snooze {', '.join(map(str, thread.undated))} {bare}", listing)
     if (did := thread.repeatable) and (also := numbers_likewise(bare, listing)):

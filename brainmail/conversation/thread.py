@@ -115,13 +115,14 @@ class Thread:
         shown = [*dict.fromkeys(each["number"] for each in content.get("shown", ()))]
         returned = (line for line in content.get("items", ()) if line.get("resurfaced"))
         order = shown or self.latest_list or [*self.numbers]
+        about = self.undated or shown or content.get("about")
         today = clock.today(library.zone())
         return Listing(
             names={number: _name(item) for number, item in items.items()},
             order=order,
             places=self._earlier_places() if len(shown) == 1 else (),
             todos=[n for n, item in items.items() if _is_to_do(item)],
-            focus=tuple(shown or content.get("about") or (order if len(order) == 1 else ())),
+            focus=tuple(about or (order if len(order) == 1 else ())),
             done={number for number, item in items.items() if item.done},
             deleted={number for number, item in items.items() if item.deleted},
             topics={topic.name.lower() for topic in library.topics()},
@@ -163,6 +164,11 @@ class Thread:
         """After an answer to a question, "the first one" is too far from the digest to mean its."""
         follows_command = self.mail and numbers_in_play(self.mail)
         return self.latest_list or ([*self.numbers] if follows_command else [])
+
+    @property
+    def unclear(self) -> list[str]:
+        """All the user's words that its last answer could not act on."""
+        return self.mail.texts("unclear") if self.mail else []
 
     @property
     def undated(self) -> list[int]:
@@ -207,6 +213,7 @@ class AnswerMail:
     made: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
+    unclear: list[str] = field(default_factory=list)
     undated: list[int] = field(default_factory=list)
     listed: list[int] = field(default_factory=list)  # the items of a new list, in its order
     did: dict[str, str] = field(default_factory=dict)
@@ -226,6 +233,7 @@ class AnswerMail:
         named = "the part that seems to hold a secret"
         if self.may_repeat(typed):
             named = f"“{clipped(' '.join(typed.split()).rstrip('.'), 80)}”"
+            self.unclear.append(typed)
             self.asked += [typed] if question.startswith(WHICH) else []
         outcome = f"Only part of {named} was done" if partly else f"Nothing was done about {named}"
         self.say(f"{outcome}. {question}".strip())

@@ -58,6 +58,7 @@ _SPAN = (
     r"|month|year)s?)"
 )
 _STEPS = {"day": relativedelta(days=1), "night": relativedelta(days=1)}
+_STEPS |= {"evening": relativedelta(days=1)}
 _STEPS |= {"week": relativedelta(weeks=1), "fortnight": relativedelta(weeks=2)}
 _STEPS |= {"month": relativedelta(months=1)}
 _SHIFT = re.compile(

@@ -152,10 +152,11 @@ def test_nothing_is_counted_back_from_no_time(brain, digest, say):
     assert "no time to count back from" in answer and not item(brain, "Sourdough").reminders
 
 
-def test_a_day_that_was_asked_for_goes_to_the_item_in_question(brain, digest, say):
+@pytest.mark.parametrize("day", ["Friday evening", "the 13th at 9", "let's say Friday at 9 then"])
+def test_a_day_that_was_asked_for_goes_to_the_item_in_question(brain, digest, say, day):
     (answer,) = say(reply_to(digest, "Done with 1. Snooze 2 until after the launch"))
     assert "Until which day?" in said(answer)
-    say(reply_to(answer, "Friday evening"))
+    say(reply_to(answer, day))
     assert titles(brain, "remind_on") == {"Sourdough"} and titles(brain, "done") == {"Tides"}
 
 

@@ -8,6 +8,7 @@ from brainmail import config
 from brainmail.actions.curate import mark_private
 from brainmail.conversation import proposals
 from brainmail.conversation.model_reading import needs_a_model, read_with
+from brainmail.conversation.proposals import Background
 from brainmail.conversation.replies import Conversation
 from brainmail.mail.replies.commands import parse_commands
 from brainmail.mail.replies.references import Listing
@@ -54,7 +55,7 @@ def large(answer):
 def read(text, answer):
     with large(answer) as model:
         client = connect(model.settings())
-        return read_with(client, text, parse_commands(text, LISTING), LISTING, {})
+        return read_with(client, text, parse_commands(text, LISTING), LISTING, Background())
 
 
 def orders(request):
@@ -65,11 +66,11 @@ def orders(request):
 def answered(home, smtp, digest):
     """Reply to the digest with this model, and return the answer and the model's prompts."""
 
-    def reply(text, answer):
+    def reply(text, answer, mail=digest):
         with large(answer) as model:
             home.configure(model={"provider": "ollama", "host": model.host, "name": model.name})
             with home.open() as again:
-                receive(again, reply_to(digest, text))
+                receive(again, reply_to(mail, text))
                 Conversation(again).answer_all()
         return " ".join(text_of(smtp.messages[-1]).split()), model.prompts[1:]
 
@@ -130,7 +131,11 @@ def test_a_small_model_is_not_asked_and_a_large_one_is_tried_once():
         with model:
             for _ in range(2):
                 read_with(
-                    connect(model.settings()), text, parse_commands(text, LISTING), LISTING, {}
+                    connect(model.settings()),
+                    text,
+                    parse_commands(text, LISTING),
+                    LISTING,
+                    Background(),
                 )
         assert len(model.requests) == requests
         proposals._passed.clear()
@@ -308,3 +313,40 @@ def test_a_new_appointment_gets_the_day_that_the_model_found(brain, answered):
     said, _ = answered(text, proposing((text, "new", "", "3 June at 3:15")))
     assert f"{brain.items()[0].remind_on:%d %B} {brain.items()[0].remind_at}" == "03 June 15:15:00"
     assert "Its reminder is on" in said
+
+
+@pytest.mark.parametrize(
+    "text, words, day",
+    [
+        ("Try the car again tomorrow arvo", "tomorrow arvo", "tomorrow arvo"),
+        ("The car needs to be the 13th so I have time", "the 13th", "the 13th"),
+        ("Push the car back a week", "a week", "by a week"),
+    ],
+)
+def test_every_word_of_a_day_counts(text, words, day):
+    assert orders(read(text, proposing((text, "snooze", "4", words)))) == [f"snooze 4 {day}"]
+
+
+@pytest.mark.parametrize("subject, lead", [("car", "car: "), ("dentist", ""), ("4", "")])
+def test_a_note_that_follows_on_from_a_to_do_is_given_its_subject(subject, lead):
+    text = "they want it back in on Monday"
+    assert read(text, proposing((text, "new", subject, "on Monday"))).note == lead + text
+
+
+def test_a_topic_that_nothing_has_is_muted_only_by_that_word():
+    text = "enough of the bridge birthday posts please"
+    assert orders(read(text, proposing((text, "skip", "the viaduct", "")))) == []
+    text = "mute crypto, I am so over it"
+    assert (
+        orders(read(text, proposing(("mute crypto", "mute", "", "crypto"))))[0][:12]
+        == "mute  crypto"
+    )
+
+
+def test_a_model_is_told_what_the_answered_mail_did_and_asked(brain, smtp, answered):
+    parts = ("Star 1", "star", "1"), ("stick the other under bakery", "other", "")
+    answered("Star 1, and stick the other under bakery", proposing(*parts))
+    answer = proposing(("the loaf piece, number 2", "tag", "2", "bakery"))
+    _, (prompt,) = answered("the loaf piece, number 2", answer, smtp.messages[-1])
+    assert "for: star 1." in prompt and "by “stick the other under bakery”" in prompt
+    assert "bakery" in map(str.lower, item(brain, "Sourdough").topics)

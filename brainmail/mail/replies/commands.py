@@ -75,7 +75,7 @@ _LONGEST_REPLY = 6000  # characters; past either limit, all of it is a note
 _WITH_A_REASON = {"snooze", "full", "more", "tag", "next"}
 _WHAT_THEN = "What shall I do with that item? If it is a new note, begin with “note:”."
 NOT_UNDERSTOOD = "It was not understood, or its item is not in this mail. Write it as in “star 2”."
-_HOW_TO_MUTE = "To see less of a topic, write “mute” and its name."
+HOW_TO_MUTE = "To see less of a topic, write “mute” and its name."
 _HEADED_NUMBERS = re.compile(
     r"(?<=:)(?: *\n[-*•# ]*\d{1,3},? *$)+", re.M
 )  # "Done:", then one a line
@@ -402,7 +402,7 @@ class _Reading:
         """Take in a sentence with no order: a remark, a mere pointer, a note or a word aside."""
         orders, references = self._orders, self._orders.references
         if _LESS.match(plain):
-            orders.doubts.append((sentence, _HOW_TO_MUTE))
+            orders.doubts.append((sentence, HOW_TO_MUTE))
             return
         self._unread.append(sentence)
         if is_request(plain):

@@ -3,15 +3,17 @@
 import re
 from dataclasses import replace
 
+from brainmail import clock
 from brainmail.mail.replies.clauses import Clause
 from brainmail.mail.replies.references import Unsure
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, VAGUE_DAY
-from brainmail.text.when import time_alone
+from brainmail.text.when import read_when, time_alone
 
 WHICH_DAY = "Until which day? Answer with one, such as “Friday” or “in two weeks”."
 MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
 THESE_DAYS = re.compile(r"(?:for )?(?:this (?:week|month|evening|afternoon)|tonight|a while)")
 
+_LONGEST_DAY = 100  # characters
 _PAST_OR_FUTURE = re.compile(
     r"(?:on |at |in )?(?:the weekend|this (?:afternoon|evening)|[a-z]+day(?: \w+)?|\d.*|[a-z]+)"
 )
@@ -53,6 +55,11 @@ def day_of(clause: Clause) -> str:
         if f"{DAY} later" in clause.text or "later" in clause.days:
             return f"{span[0]} later"
     return f"by {day}" if _SPAN.match(day) and MOVES.search(clause.text) else day
+
+
+def is_a_day(text: str) -> bool:
+    """Whether all of it is a day or a time, as "the 13th" is once it can be no item."""
+    return len(text) <= _LONGEST_DAY and read_when(text, clock.now()) is not None
 
 
 def is_ahead(clause: Clause, is_sunday: bool) -> bool:

@@ -70,7 +70,8 @@ WHEN = re.compile(
     rf"|(?<=-> ))(?:{_PART})?(?:{'|'.join(_LED_DAYS)})"
     rf"|{_DAY_OF_MONTH}"
     rf"|{_LEAD}?(?:{_HOUR} (?:on )?)?(?:{_PART})?(?:{'|'.join(f'(?:{d})(?![a-z])' for d in _DAYS)})"
-    rf"|{_LEAD}?{_HOUR})(?: (?:morning|afternoon|evening|night|(?:after|at) lunch(?:time)?))?"
+    rf"|{_LEAD}?{_HOUR})"
+    r"(?: (?:morning|afternoon|evening|night|lunchtime|(?:after|at) lunch(?:time)?))?"
     rf"(?: (?:{_HOUR}|\d\d?\.[0-5][05]))?\b(?! ago)"
 )
 
