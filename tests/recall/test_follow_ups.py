@@ -21,6 +21,7 @@ from brainmail.recall.answers.references import (
     in_full,
     only_points,
     other_item_in,
+    with_author,
     without_remark,
 )
 from brainmail.recall.answers.stretches import CutText
@@ -426,3 +427,15 @@ def test_a_remark_before_a_question_is_no_part_of_it(ask, remark):
     assert "Edda Voss" in ask(f"{remark} Who designed it?").text
     assert without_remark(f"{remark} Who?") == "Who?"
     assert without_remark("The pump leaks. Why?") == "The pump leaks. Why?"
+
+
+@pytest.mark.parametrize(
+    "question, meant",
+    [
+        ("What else do I have from them on locks?", "What else do I have from Okafor on locks?"),
+        ("Any posts by them?", "Any posts from Okafor?"),
+        ("What can I learn from them?", "What can I learn from them?"),
+    ],
+)
+def test_an_author_may_be_called_them(question, meant):
+    assert with_author(question, "Okafor") == meant

@@ -81,7 +81,9 @@ _ANY_TIME = re.compile(
     re.IGNORECASE,
 )
 _BY_THEM = re.compile(
-    r"\b(?:by|from) (?:him|her|(?:the same|this|that) (?:author|person|writer|blog|site))\b", re.I
+    r"\b(?:by|from) (?:him|her|(?:the same|this|that) (?:author|person|writer|blog|site))\b"
+    r"|\bby them\b|(?:(?<=have )|(?<=else )|(?<=saved )|(?<=anything ))from them\b",
+    re.I,
 )
 _THEIR_WORK = re.compile(
     rf"\b(?:of )?(?P<whose>his|her) (?:other )?(?P<things>{THING})(?<=s)\b", re.I
