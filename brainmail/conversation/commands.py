@@ -34,6 +34,7 @@ _SHOWING = ("more", "full", "next", "help")
 _OPTIONS = {"highlight": ("note", "quote"), "title": ("edit", "title"), "edit": ("edit", "note")}
 _STORED_UNSAID = ("note", *_OPTIONS)
 _REPEATABLE = ("done", "star", "snooze")  # by "and 3 too"
+_MOST_OFFERED = 3
 _REMEMBERED_ANSWERS = 20
 _HOW_TO_KEEP = "To keep it, send it after “note:”, or “note on” and a number."
 _NO_SUCH_CHANGE = "Nothing was undone: the mail that you answered confirmed no “{}”."
@@ -148,6 +149,15 @@ class CommandRunner:
         is_ordered = any(n in items for command in commands for n in command.numbers)
         is_clear = is_ordered or self._response.is_read_by_a_model
         self._response.say(said if is_clear else f"{said}\n{_NOT_AN_ORDER}", *items.values())
+
+    def offer_to_delete(self, numbers: Sequence[int]) -> None:
+        """Name a few items whose deletion was held back, so that a "yes" knows what it does."""
+        ids = self._thread.numbers
+        items = {n: item for n in numbers if n in ids and (item := self._library.get(ids[n]))}
+        if 0 < len(items) == len(numbers) <= _MOST_OFFERED:
+            names = listed([_named(number, item) for number, item in items.items()])
+            self._response.say(f"Or reply “yes” to delete {names}.", *items.values())
+            self._response.to_delete += numbers
 
     def save(self, text: str, when: str, reply: Entry) -> None:
         """Save a note. `when` gives it a reminder, if its own wording does not."""

@@ -21,7 +21,7 @@ from brainmail.mail.replies.commands import (
     sentences_of,
 )
 from brainmail.mail.replies.courtesies import is_chatter
-from brainmail.mail.replies.days import WHICH_DAY, is_a_day
+from brainmail.mail.replies.days import FROM_ITS_OWN_DAY, WHICH_DAY, is_a_day
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import LEAVE, Command
 from brainmail.mail.replies.references import ItemNumbers, Listing
@@ -34,7 +34,8 @@ _WORDINGS = {"snooze": "snooze {} {}", "tag": "tag {} {}", "note": "note on {}: 
 _WORDINGS |= {"unremind": "no reminder for {}", "rename": "rename {} to {}"}
 _VERBS = {action: action for action in ORDERS}
 _VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
-_FROM_ITS_OWN_DAY = re.compile(r"^by |(?:earlier|later)$")
+_SAME_TIME = re.compile(r",? (?:at )?(?:the )?same time$", re.I)  # which a snooze keeps anyway
+_FIGURE = re.compile(r"[$€£]\d|\d%|\d{3}")
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
 
@@ -47,7 +48,8 @@ def needs_a_model(reply: str, request: ReplyCommands, listing: Listing) -> bool:
     if request == ReplyCommands(question=reply) and not (sentences[1:] or POLITE.search(reply)):
         return False
     is_known = all(is_wholly_known(sentence, listing) for sentence in sentences)
-    return not is_known or request != ReplyCommands(request.commands)
+    is_settled = request == ReplyCommands(request.commands) and is_known
+    return not is_settled or (not request.commands and bool({*listing.focus} & {*listing.todos}))
 
 
 def read_with(
@@ -87,13 +89,15 @@ class _JointReading:
             asked = asked and self._by_rules.question  # else it was "what should I read?"
         else:
             self._doubts += [self._doubt(each, NOT_UNDERSTOOD) for each in parts["other"]]
+        # In "he came, and wants £400", there is more to keep than that it is done.
+        facts = [p for p in parts["order"] if p.action == "done" and _FIGURE.search(p.said)]
         return ReplyCommands(
             tuple(commands),
             question=asked and (self._by_rules.question or asked),
             note="\n".join(map(_note_of, parts["new"])),
             note_day="" if parts["new"][1:] else "".join(each.words for each in parts["new"]),
             doubts=tuple(dict.fromkeys(self._doubts)),
-            asides=self._asides(found, parts["remark"], commands),
+            asides=self._asides(found, [*parts["remark"], *facts], commands),
             undated=self._undated,
         )
 
@@ -111,10 +115,13 @@ class _JointReading:
         """Keep the rules' notes, and give "the rest" the items that they found for its verb."""
         if part.action == "remark" and not part.items and part.said in self._by_rules.note:
             return replace(part, action="new")
-        named = {n for each in parts if each.action == part.action for n in each.numbers}
-        alike = (c for c in self._by_rules.commands if c.verb == _VERBS.get(part.action))
-        left = tuple(n for command in alike for n in command.numbers if n not in named)
-        return replace(part, numbers=part.numbers or left)
+        verb = _VERBS.get(part.action)
+        alike = [each for each in parts if verb and _VERBS.get(each.action) == verb]
+        if [each for each in alike if not each.numbers] != [part]:
+            return part
+        named = {n for each in alike for n in each.numbers}
+        found = (n for c in self._by_rules.commands if c.verb == verb for n in c.numbers)
+        return replace(part, numbers=tuple(n for n in found if n not in named))
 
     def _upheld(self, orders: Sequence[Proposal]) -> list[Command]:
         """Return the rules' commands, less the items that they guessed and the model did not."""
@@ -138,13 +145,14 @@ class _JointReading:
         alike = (c for c in had if c.verb in (verb, "delete") or (said and said == c.rest))
         taken = {n for command in alike for n in command.numbers}
         numbers = tuple(n for n in proposal.numbers if n not in taken)
-        if proposal.numbers and not numbers:
+        if proposal.numbers and not numbers:  # the rules have it, if perhaps not all of its words
+            self._doubts += [each for each in self._by_rules.doubts if each[0] in proposal.words]
             return []
         wording = _WORDINGS.get(verb, f"{proposal.action} {{}}")
         order = wording.format(", ".join(map(str, numbers)), said).strip()
         read = parse_commands(order, self._listing)
-        if verb == "snooze" and is_a_day(said):
-            read = ReplyCommands((Command(verb, numbers, said.lower()),))
+        if verb == "snooze" and is_a_day(day := _SAME_TIME.sub("", said).lower()):
+            read = ReplyCommands((Command(verb, numbers, day),))
         is_just_that = [(each.verb, each.numbers) for each in read.commands] == [(verb, numbers)]
         if not numbers:
             question = _BY_NUMBER
@@ -180,16 +188,17 @@ class _JointReading:
             rest = rest.replace(words_read, "\n")
         left = [each.strip(" ,;.–—-") for each in sentences_of(rest)]
         kept = " ".join(command.rest for command in done)
+        asides = dict.fromkeys(left, ()) | {each.said: each.numbers for each in remarks}
         return tuple(
             (said, numbers)
-            for said, numbers in (*((r.said, r.numbers) for r in remarks), *((s, ()) for s in left))
+            for said, numbers in asides.items()
             if not is_chatter(said) and said not in kept
         )
 
 
 def _is_bettered(command: Command, day: str) -> bool:
     """Whether a snooze gives way to the model's day, which has every word that the user gave it."""
-    if command.verb != "snooze" or not day or _FROM_ITS_OWN_DAY.search(command.rest):
+    if command.verb != "snooze" or not day or FROM_ITS_OWN_DAY.search(command.rest):
         return False
     return not command.rest or is_a_day(day)
 

@@ -91,7 +91,7 @@ def _checked(
         replace(each, said=said, items=items, words=words)
         for each in _asked(client, reply, listing, background)
         if (said := _copied(each.said, reply)) and (words := _copied(each.words, own)) is not None
-        for items in _items_of(each, listing)
+        for items in _items_of(each, reply, listing)
     ]
     named = {each.items: _by_rules(each.items, own, listing) for each in found}
     # To look for a remark's item would cost more requests than a remark is worth.
@@ -131,14 +131,15 @@ def _copied(part: str, reply: str) -> str | None:
     return found[0] if found else None if part else ""
 
 
-def _items_of(part: Proposal, listing: Listing) -> list[str]:
+def _items_of(part: Proposal, reply: str, listing: Listing) -> list[str]:
     """Part "Zig and the bees one", so that finding one is not taken for finding both.
 
-    For a new note, these words are its subject, which must be a to-do's.
+    For a new note, these words are its subject, from a to-do or the rest of the reply.
     """
     phrase = part.items
     if part.action == "new":
-        subjects = (_copied(phrase, listing.names.get(number, "")) for number in listing.todos)
+        own = (reply, *(listing.names.get(number, "") for number in listing.todos))
+        subjects = (_copied(phrase, text) for text in own)
         is_subject = _SUBJECT.fullmatch(phrase) and not _copied(phrase, part.said)
         return [next(filter(None, subjects), "") if is_subject else ""]
     if part.action not in ORDERS:

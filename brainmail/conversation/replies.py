@@ -18,6 +18,7 @@ from brainmail.errors import BrainmailError
 from brainmail.library.sent_mail import AUTHOR, SentMail, ids_in_subject
 from brainmail.mail import marks, quotes
 from brainmail.mail.replies.commands import parse_commands
+from brainmail.mail.replies.deletions import asked_to_delete
 from brainmail.outgoing.machines import Machines, machine_id, shortened
 from brainmail.outgoing.outbox import Outbox
 from brainmail.privacy.secrets import secrets_in
@@ -115,6 +116,8 @@ class Conversation:
                 own = parse_commands(typed, thread.listing(self._library)).commands
                 response.say_unclear(typed, question, partly=bool({*own} & {*request.commands}))
             response.undated += request.undated
+            if len(request.doubts) == 1:  # so that "yes" can mean nothing else
+                runner.offer_to_delete(asked_to_delete(request.doubts[0][1]))
             if response.made:
                 response.say("Reply “undo” to take that back.")
             if thread.is_reminder and reply.text() and not (response.paragraphs or response.shown):
@@ -172,6 +175,7 @@ class Conversation:
             "asked": response.asked,
             "unclear": response.unclear,
             "undated": response.undated,
+            "to_delete": response.to_delete,
             "list": response.listed or thread.latest_list,
             "did": response.did,
         }

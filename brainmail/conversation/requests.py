@@ -82,6 +82,8 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
         return ReplyCommands(
             tuple(c for c in again.commands if c.numbers == chosen), doubts=again.doubts
         )
+    if thread.to_delete and _YES.fullmatch(bare):
+        return ReplyCommands((Command("delete", (*thread.to_delete,)),))
     if thread.undated and is_a_day(bare):
         return ReplyCommands((Command("snooze", (*thread.undated,), bare.strip(".!")),))
     if thread.undated and is_only_a_day(bare, listing):

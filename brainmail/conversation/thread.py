@@ -115,7 +115,8 @@ class Thread:
         shown = [*dict.fromkeys(each["number"] for each in content.get("shown", ()))]
         returned = (line for line in content.get("items", ()) if line.get("resurfaced"))
         order = shown or self.latest_list or [*self.numbers]
-        about = self.undated or shown or content.get("about")
+        # After a question, "it" is more likely what was asked about than what was confirmed.
+        about = self.undated or self.to_delete if self.unclear else shown or content.get("about")
         today = clock.today(library.zone())
         return Listing(
             names={number: _name(item) for number, item in items.items()},
@@ -176,6 +177,11 @@ class Thread:
         return [*self.mail.content.get("undated", ())] if self.mail else []
 
     @property
+    def to_delete(self) -> list[int]:
+        """The items that its last answer named, asking whether to delete them."""
+        return [*self.mail.content.get("to_delete", ())] if self.mail else []
+
+    @property
     def message_ids(self) -> list[str]:
         if not self.mail:
             return []
@@ -215,6 +221,7 @@ class AnswerMail:
     asked: list[str] = field(default_factory=list)
     unclear: list[str] = field(default_factory=list)
     undated: list[int] = field(default_factory=list)
+    to_delete: list[int] = field(default_factory=list)
     listed: list[int] = field(default_factory=list)  # the items of a new list, in its order
     did: dict[str, str] = field(default_factory=dict)
     is_read_by_a_model: bool = False

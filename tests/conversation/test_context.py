@@ -162,3 +162,22 @@ def test_a_day_that_was_asked_for_goes_to_the_item_in_question(brain, digest, sa
 
 def test_a_new_note_whose_day_sets_no_reminder_says_so(brain, digest, say):
     assert "It has no reminder." in said(*say(reply_to(digest, "note: the tide turns on Friday")))
+
+
+@pytest.mark.parametrize("assent", ["yes", "Yes please", "yes delete it"])
+def test_assent_to_a_deletion_is_for_the_item_in_question(brain, digest, say, assent):
+    (answer,) = say(reply_to(digest, "Star 1. Delete the summary of 2"))
+    assert "reply “yes” to delete 2. “Sourdough”" in said(answer)
+    say(reply_to(answer, assent))
+    assert {each.title for each in brain.items()} == {"Tides", "Building"}
+
+
+def test_after_any_other_question_it_is_not_taken_for_what_was_confirmed(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Star 1. Bin the zeppelin one"))
+    assert "Which item" in said(*say(reply_to(answer, "yes, delete it")))
+    assert len(brain.items()) == 3
+
+
+def test_a_time_and_a_warning_before_it_come_in_one_reply(brain, digest, say):
+    say(reply_to(digest, "Move 2 to Friday at 11am, ping me 15 min before"))
+    assert str(item(brain, "Sourdough").remind_at) == "10:45:00"

@@ -320,6 +320,7 @@ def test_a_new_appointment_gets_the_day_that_the_model_found(brain, answered):
     [
         ("Try the car again tomorrow arvo", "tomorrow arvo", "tomorrow arvo"),
         ("The car needs to be the 13th so I have time", "the 13th", "the 13th"),
+        ("They rebooked us for the 19th same time", "the 19th same time", "the 19th"),
         ("Push the car back a week", "a week", "by a week"),
     ],
 )
@@ -350,3 +351,20 @@ def test_a_model_is_told_what_the_answered_mail_did_and_asked(brain, smtp, answe
     _, (prompt,) = answered("the loaf piece, number 2", answer, smtp.messages[-1])
     assert "for: star 1." in prompt and "by “stick the other under bakery”" in prompt
     assert "bakery" in map(str.lower, item(brain, "Sourdough").topics)
+
+
+def test_items_that_were_not_found_do_not_pass_for_others_of_the_same_verb():
+    parts = ("Read 1.", "done", "1"), ("The zeppelin ones bore me", "skip", "The zeppelin ones")
+    request = read("Read 1. The zeppelin ones bore me", proposing(*parts))
+    assert orders(request) == ["done 1"] and request.doubts[0][0] == "The zeppelin ones bore me"
+
+
+def test_a_price_is_kept_beside_the_to_do_that_it_closes():
+    text = "Mechanic is finished, wants £420"
+    request = read(text, proposing((text, "done", "4")))
+    assert orders(request) == ["done 4"] and request.asides == ((text, (4,)),)
+
+
+def test_any_word_in_answer_to_a_reminder_may_be_news():
+    reminder = Listing({1: "Put the bins out"}, [1], focus=(1,), todos=(1,))
+    assert needs_a_model("it's out", parse_commands("it's out", reminder), reminder)

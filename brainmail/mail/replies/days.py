@@ -10,6 +10,7 @@ from brainmail.mail.replies.vocabulary import DAY, ITEMS, VAGUE_DAY
 from brainmail.text.when import read_when, time_alone
 
 WHICH_DAY = "Until which day? Answer with one, such as “Friday” or “in two weeks”."
+FROM_ITS_OWN_DAY = re.compile(r"^by |(?:earlier|later)$")  # of what `day_of` returns
 MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
 THESE_DAYS = re.compile(r"(?:for )?(?:this (?:week|month|evening|afternoon)|tonight|a while)")
 

@@ -50,3 +50,9 @@ def is_musing(clause: Clause) -> bool:
 
 def how_to_delete(numbers: ItemNumbers, *, is_mused: bool = False) -> Unsure:
     return Unsure(f"To delete, write “delete {', '.join(map(str, numbers))}”.", numbers * is_mused)
+
+
+def asked_to_delete(question: str) -> ItemNumbers:
+    """Return the items of a question that `how_to_delete` worded."""
+    found = re.fullmatch(r"To delete, write “delete ([\d, ]+)”\.", question)
+    return tuple(map(int, found[1].split(", "))) if found else ()

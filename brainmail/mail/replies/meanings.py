@@ -316,8 +316,9 @@ def settled(
         gone = {n for each in commands if each.verb == "delete" for n in each.numbers}
         left_out = giving_way.get(command.verb, set()) | spared
         left_out |= gone if command.verb == "done" else set()
-        if command.verb == "snooze":  # of two days, the later said counts
+        if command.verb == "snooze":  # of two days, the later said counts, unless it leans on it
             later = (each for each in said[place + 1 :] if each.verb == "snooze" and each.rest)
+            later = (each for each in later if not each.rest.endswith("earlier"))
             left_out |= {number for each in later for number in each.numbers}
         numbers = tuple(n for n in command.numbers if n not in left_out)
         verb = ALONE.get(command.verb, command.verb)

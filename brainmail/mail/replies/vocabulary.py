@@ -41,7 +41,7 @@ _DAYS = (
     r"\d{1,3} ?(?:d|w|wks?|m|mo|y)",
     rf"(?:another )?{_COUNT} ?(?:more )?(?:hour|day|week|fortnight|month|year)s?(?:'s?)?"
     rf"(?: or (?:two|so))?(?: time| from (?:now|today)| today| (?:on|from) {_WEEKDAY})?",
-    r"in \d{1,3} min(?:ute)?s",
+    r"in \d{1,3} min(?:ute)?s|\d{1,3} min(?:ute)?s?(?= before| in advance)",
     rf"(?:the )?{ORDINAL} of {MONTH}",
     rf"(?:{_WEEKDAY},? )?(?!may ){MONTH} (?:{ORDINAL}|\d\d?)\b(?:,? \d{{4}})?",
     rf"(?:after |next week (?:on )?)?(?:(?:next|this coming|this|coming) )?{_WEEKDAY}"
