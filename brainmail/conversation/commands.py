@@ -173,6 +173,7 @@ class CommandRunner:
             kind = "Saved" if item.url else "Saved as a new note"
             self._response.say(f"{kind}: “{short_title(item, 80)}”.{day}", item)
             self._response.made += saves
+            self._response.did = {}  # or "I meant 2" would take the note back with the command
 
     def _change(self, command: Command) -> None:
         verb = command.verb

@@ -2,12 +2,12 @@
 
 Rules know a command, and a model knows what news means. So an order that was given outright stands,
 any other of the rules' needs the model to agree, and the model may add its own, but never a
-deletion. Words that neither accounts for are quoted back.
+deletion. Words that are in none of the model's parts are quoted back.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from brainmail.conversation.proposals import ORDERS, Background, Proposal, proposals_for, reads_well
@@ -28,23 +28,27 @@ from brainmail.mail.replies.references import ItemNumbers, Listing
 from brainmail.mail.replies.sentences import POLITE, is_wholly_known, outright_orders
 from brainmail.mail.replies.vocabulary import words
 from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailable
+from brainmail.text.todos import starts_task
 
 _LONGEST_REPLY = 1500  # characters, all of which the model must write out again
 _WORDINGS = {"snooze": "snooze {} {}", "tag": "tag {} {}", "note": "note on {}: {}"}
 _WORDINGS |= {"unremind": "no reminder for {}", "rename": "rename {} to {}"}
 _VERBS = {action: action for action in ORDERS}
 _VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
+_JOINT_VERBS = {*_VERBS.values(), "mute", LEAVE}  # any other is for the rules alone
 _SAME_TIME = re.compile(r",? (?:at )?(?:the )?same time$", re.I)  # which a snooze keeps anyway
 _FIGURE = re.compile(r"[$€£]\d|\d%|\d{3}")
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
 
 def needs_a_model(reply: str, request: ReplyCommands, listing: Listing) -> bool:
-    """Whether there is more to it than a question, an undo, or words that the rules all know."""
+    """Whether it is more than a question, a note, an undo, or words that the rules know."""
     is_long = len(reply) > _LONGEST_REPLY or len(request.commands) >= MOST_COMMANDS
     if is_long or any(each.verb == "undo" for each in request.commands):
         return False
     sentences = sentences_of(reply)
+    if request == ReplyCommands(note=request.note) and words("note_cue").match(reply):
+        return False
     if request == ReplyCommands(question=reply) and not (sentences[1:] or POLITE.search(reply)):
         return False
     is_known = all(is_wholly_known(sentence, listing) for sentence in sentences)
@@ -73,48 +77,45 @@ class _JointReading:
         self._by_rules = by_rules
         self._listing = listing
         self._outright = [o for each in sentences_of(reply) for o in outright_orders(each, listing)]
+        self._given = _pairs(c for order in self._outright for c in self._alone(order).commands)
         self._doubts: list[tuple[str, str]] = []
         self._undated: ItemNumbers = ()
 
     def result(self, found: Sequence[Proposal]) -> ReplyCommands:
         parts: dict[str, list[Proposal]] = defaultdict(list)
-        for each in (self._as_meant(part, found) for part in found):
+        for each in dict.fromkeys(self._as_meant(part, found) for part in found):
             parts["order" if each.action in ORDERS else each.action].append(each)
-        commands = self._upheld(parts["order"])
-        for proposal in parts["order"]:
-            commands += self._added(proposal, commands)
-        commands += self._mutes(parts["mute"])
+        upheld = self._upheld(parts["order"])
+        added = [command for order in parts["order"] for command in self._added(order, upheld)]
+        commands = (*dict.fromkeys([*upheld, *added, *self._mutes(parts["mute"])]),)
+        self._doubts += [self._doubt(each, NOT_UNDERSTOOD) for each in parts["other"]]
         asked = "\n".join(each.said for each in parts["question"])
-        if any(each.verb not in _VERBS.values() for each in commands):
-            asked = asked and self._by_rules.question  # else it was "what should I read?"
-        else:
-            self._doubts += [self._doubt(each, NOT_UNDERSTOOD) for each in parts["other"]]
+        notes = self._notes(parts["new"], [*parts["order"], *parts["remark"]])
         # In "he came, and wants £400", there is more to keep than that it is done.
         facts = [p for p in parts["order"] if p.action == "done" and _FIGURE.search(p.said)]
+        kept = " ".join([*notes, *(command.rest for command in commands)])
         return ReplyCommands(
-            tuple(commands),
+            commands,
             question=asked and (self._by_rules.question or asked),
-            note="\n".join(map(_note_of, parts["new"])),
-            note_day="" if parts["new"][1:] else "".join(each.words for each in parts["new"]),
+            note="\n".join(notes),
+            note_day="" if notes[1:] else "".join(each.words for each in parts["new"][:1]),
             doubts=tuple(dict.fromkeys(self._doubts)),
-            asides=self._asides(found, [*parts["remark"], *facts], commands),
+            asides=self._asides(found, [*parts["remark"], *facts], kept),
             undated=self._undated,
         )
 
-    def _mutes(self, wishes: Sequence[Proposal]) -> list[Command]:
-        """Only the word "mute" reaches a topic that nothing has yet."""
-        by_rules = [each.rest for each in self._by_rules.commands if each.verb == "mute"]
-        if by_rules and any("mute" in order.lower() for order in self._outright):
-            return [Command("mute", (), topic) for topic in by_rules]
-        topics = {topic.lower(): topic for topic in (*by_rules, *(each.words for each in wishes))}
-        known = [topic for key, topic in topics.items() if key in self._listing.topics]
-        self._doubts += [(each.said, HOW_TO_MUTE) for each in wishes if not known]
-        return [Command("mute", (), topic) for topic in known]
+    def _alone(self, text: str) -> ReplyCommands:
+        return parse_commands(text, self._listing)
 
     def _as_meant(self, part: Proposal, parts: Sequence[Proposal]) -> Proposal:
-        """Keep the rules' notes, and give "the rest" the items that they found for its verb."""
-        if part.action == "remark" and not part.items and part.said in self._by_rules.note:
-            return replace(part, action="new")
+        """Defer to the rules on notes, on verbs that only they have, and on what "the rest" is."""
+        if part.action in ("other", "question", "mute"):
+            own = (c for c in self._alone(part.said).commands if c.verb not in _JOINT_VERBS)
+            if any(command in self._by_rules.commands for command in own):
+                return replace(part, action="known")
+        is_idle = part.action == "other" or (part.action == "remark" and not part.items)
+        if is_idle and part.said in self._by_rules.note:
+            return replace(part, action="new", items="")
         verb = _VERBS.get(part.action)
         alike = [each for each in parts if verb and _VERBS.get(each.action) == verb]
         if [each for each in alike if not each.numbers] != [part]:
@@ -125,32 +126,40 @@ class _JointReading:
 
     def _upheld(self, orders: Sequence[Proposal]) -> list[Command]:
         """Return the rules' commands, less the items that they guessed and the model did not."""
-        read = (parse_commands(order, self._listing) for order in self._outright)
-        sure = {(c.verb, n) for each in read for c in each.commands for n in c.numbers}
-        sure |= {(_VERBS[each.action], n) for each in orders for n in each.numbers}
+        sure = self._given | {(_VERBS[each.action], n) for each in orders for n in each.numbers}
         days = {n: each.words for each in orders if each.action == "snooze" for n in each.numbers}
         upheld = []
-        for command in (each for each in self._by_rules.commands if each.verb != "mute"):
+        for command in self._by_rules.commands:
             numbers = [n for n in command.numbers if (command.verb, n) in sure]
-            numbers = [n for n in numbers if not _is_bettered(command, days.get(n, ""))]
-            if command.verb not in (*_VERBS.values(), LEAVE):
+            numbers = [n for n in numbers if not self._is_bettered(command, days.get(n, ""))]
+            if command.verb not in _JOINT_VERBS:
                 upheld.append(command)
             elif numbers:
                 upheld.append(replace(command, numbers=(*numbers,)))
         return upheld
 
-    def _added(self, proposal: Proposal, had: Sequence[Command]) -> list[Command]:
+    def _is_bettered(self, command: Command, day: str) -> bool:
+        """Whether a snooze gives way to the model's day, which has all the words that it had."""
+        snoozes = (each for each in self._by_rules.commands if each.verb == "snooze")
+        if command.verb != "snooze" or any(FROM_ITS_OWN_DAY.search(c.rest) for c in snoozes):
+            return False
+        return bool(day) and (not command.rest or is_a_day(day))
+
+    def _added(self, proposal: Proposal, upheld: Sequence[Command]) -> list[Command]:
         """Return the command that only the model found or, if that is not safe, ask about it."""
         verb, said = _VERBS[proposal.action], " ".join(proposal.words.split())
-        alike = (c for c in had if c.verb in (verb, "delete") or (said and said == c.rest))
+        alike = (c for c in upheld if c.verb in (verb, "delete") or (said and said == c.rest))
         taken = {n for command in alike for n in command.numbers}
+        if words("retraction").search(self._reply) or re.search(r"\bnot #?\d", self._reply):
+            retracted = self._given - _pairs(self._by_rules.commands)
+            taken |= {number for each, number in retracted if each == verb != "delete"}
         numbers = tuple(n for n in proposal.numbers if n not in taken)
         if proposal.numbers and not numbers:  # the rules have it, if perhaps not all of its words
             self._doubts += [each for each in self._by_rules.doubts if each[0] in proposal.words]
             return []
-        wording = _WORDINGS.get(verb, f"{proposal.action} {{}}")
+        wording = _WORDINGS.get(proposal.action, f"{proposal.action} {{}}")
         order = wording.format(", ".join(map(str, numbers)), said).strip()
-        read = parse_commands(order, self._listing)
+        read = self._alone(order)
         if verb == "snooze" and is_a_day(day := _SAME_TIME.sub("", said).lower()):
             read = ReplyCommands((Command(verb, numbers, day),))
         is_just_that = [(each.verb, each.numbers) for each in read.commands] == [(verb, numbers)]
@@ -179,28 +188,45 @@ class _JointReading:
         own = (d for d in self._by_rules.doubts if proposal.said in d[0] and not proposal.numbers)
         return next(own, (proposal.said, question))
 
+    def _mutes(self, wishes: Sequence[Proposal]) -> list[Command]:
+        """Only the word "mute" reaches a topic that nothing has yet."""
+        by_rules = [each.rest for each in self._by_rules.commands if each.verb == "mute"]
+        if by_rules and any("mute" in order.lower() for order in self._outright):
+            return [Command("mute", (), topic) for topic in by_rules]
+        topics = {topic.lower(): topic for topic in (*by_rules, *(each.words for each in wishes))}
+        known = [topic for key, topic in topics.items() if key in self._listing.topics]
+        self._doubts += [(each.said, HOW_TO_MUTE) for each in wishes if not known]
+        return [Command("mute", (), topic) for topic in known]
+
+    def _notes(self, new: Sequence[Proposal], others: Sequence[Proposal]) -> list[str]:
+        """Return the model's notes, and each to-do of the rules' in which it found nothing."""
+        used = [w for each in others for w in (each.said.rstrip(".!"), each.words) if w]
+        remarked = " ".join(each.said for each in others if each.action == "remark")
+        notes = [*dict.fromkeys(map(_note_of, new))]
+        for sentence in sentences_of(self._by_rules.note):
+            bare = sentence.rstrip(".!")
+            is_new = any(bare in each.said or each.said in sentence for each in new)
+            is_read = is_new or bare in remarked or any(each in bare for each in used)
+            if starts_task(sentence.lower()) and not is_read:
+                notes.append(sentence)
+        return notes
+
     def _asides(
-        self, proposals: Sequence[Proposal], remarks: Sequence[Proposal], done: Sequence[Command]
+        self, proposals: Sequence[Proposal], remarks: Sequence[Proposal], kept: str
     ) -> tuple[Aside, ...]:
-        """Return the remarks, and the words that the model passed over."""
+        """Return the remarks, and the words that the model passed over, unless they are kept."""
         rest = self._reply
         for words_read in (*(each.said for each in proposals), *self._outright):
             rest = rest.replace(words_read, "\n")
         left = [each.strip(" ,;.–—-") for each in sentences_of(rest)]
-        kept = " ".join(command.rest for command in done)
         asides = dict.fromkeys(left, ()) | {each.said: each.numbers for each in remarks}
         return tuple(
-            (said, numbers)
-            for said, numbers in asides.items()
-            if not is_chatter(said) and said not in kept
+            each for each in asides.items() if not (is_chatter(each[0]) or each[0] in kept)
         )
 
 
-def _is_bettered(command: Command, day: str) -> bool:
-    """Whether a snooze gives way to the model's day, which has every word that the user gave it."""
-    if command.verb != "snooze" or not day or FROM_ITS_OWN_DAY.search(command.rest):
-        return False
-    return not command.rest or is_a_day(day)
+def _pairs(commands: Iterable[Command]) -> set[tuple[str, int]]:
+    return {(command.verb, number) for command in commands for number in command.numbers}
 
 
 def _note_of(part: Proposal) -> str:

@@ -53,7 +53,7 @@ class Background:
 class Proposal:
     said: str  # the part of the reply
     action: str
-    items: str  # numbers of to-dos, or the words that name any items
+    items: str  # numbers of to-dos, or the words that name any items or a new note's subject
     words: str  # a day, a topic or a note
     numbers: ItemNumbers = ()  # of those items, if they are known
 
@@ -77,10 +77,16 @@ def proposals_for(
     unlisted = background.unlisted
     more = dict(enumerate(unlisted, _FIRST_UNLISTED))
     wider = replace(listing, names={**listing.names, **more}, todos=[*listing.todos, *more])
-    return [
-        replace(each, numbers=tuple(unlisted[more[n]]() if n in more else n for n in each.numbers))
-        for each in _checked(client, reply, wider, background)
-    ]
+    found = _checked(client, reply, wider, background)
+    # If the user wrote a number that the mail lacks, that could become an unlisted to-do's.
+    is_safe = all(n in wider.names for each in found for n in each.numbers)
+
+    def numbers(part: Proposal) -> ItemNumbers:
+        if not is_safe and more.keys() & part.numbers:
+            return ()
+        return tuple(unlisted[more[n]]() if n in more else n for n in part.numbers)
+
+    return [replace(each, numbers=numbers(each)) for each in found]
 
 
 def _checked(
@@ -134,14 +140,13 @@ def _copied(part: str, reply: str) -> str | None:
 def _items_of(part: Proposal, reply: str, listing: Listing) -> list[str]:
     """Part "Zig and the bees one", so that finding one is not taken for finding both.
 
-    For a new note, these words are its subject, from a to-do or the rest of the reply.
+    For a new note, these words are its subject, from the rest of the reply. A to-do's words
+    would outlive its being forgotten.
     """
     phrase = part.items
     if part.action == "new":
-        own = (reply, *(listing.names.get(number, "") for number in listing.todos))
-        subjects = (_copied(phrase, text) for text in own)
         is_subject = _SUBJECT.fullmatch(phrase) and not _copied(phrase, part.said)
-        return [next(filter(None, subjects), "") if is_subject else ""]
+        return [(_copied(phrase, reply) or "") if is_subject else ""]
     if part.action not in ORDERS:
         return [phrase]
     is_one = REFERENCE_ALONE.fullmatch(phrase) or matching(phrase.lower(), listing.names)

@@ -25,6 +25,7 @@ _MEANT = re.compile(
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
 _YES = re.compile(r"(?:yes|yep|yeah)(?:,? please)?[.!]*", re.IGNORECASE)
+_YES_DELETE = re.compile(rf"{_YES.pattern},?(?: (?:delete|bin) (?:it|that|them)[.!]*)?", re.I)
 
 
 def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail) -> ReplyCommands:
@@ -59,11 +60,14 @@ def _with_a_model(
         return request
     private = {n for n, id in thread.numbers.items() if _is_private(brain, id)}
     # Words that were not understood may be on any item of the thread.
-    if client.is_remote and (private or "private" in text.lower()):
+    if client.is_remote and (private or "private" in " ".join([text, *thread.unclear]).lower()):
         return request
     names = {number: name for number, name in listing.names.items() if number not in private}
     changes = [(each.verb, each.number) for each in thread.changes if each.verb != "aside"]
-    background = Background(thread.unlisted_to_dos(brain.library), thread.unclear, changes)
+    # A number that the mail lacks must not come to mean an unlisted to-do.
+    is_safe = all(n in thread.numbers for each in request.commands for n in each.numbers)
+    unlisted = thread.unlisted_to_dos(brain.library) if is_safe else {}
+    background = Background(unlisted, thread.unclear, changes)
     read = read_with(client, text, request, replace(listing, names=names), background)
     response.is_read_by_a_model = read is not None
     return read or request
@@ -82,7 +86,7 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
         return ReplyCommands(
             tuple(c for c in again.commands if c.numbers == chosen), doubts=again.doubts
         )
-    if thread.to_delete and _YES.fullmatch(bare):
+    if thread.to_delete and _YES_DELETE.fullmatch(bare):
         return ReplyCommands((Command("delete", (*thread.to_delete,)),))
     if thread.undated and is_a_day(bare):
         return ReplyCommands((Command("snooze", (*thread.undated,), bare.strip(".!")),))

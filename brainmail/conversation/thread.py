@@ -115,8 +115,8 @@ class Thread:
         shown = [*dict.fromkeys(each["number"] for each in content.get("shown", ()))]
         returned = (line for line in content.get("items", ()) if line.get("resurfaced"))
         order = shown or self.latest_list or [*self.numbers]
-        # After a question, "it" is more likely what was asked about than what was confirmed.
-        about = self.undated or self.to_delete if self.unclear else shown or content.get("about")
+        # If some words were unclear, "it" may as well be their item as one that was confirmed.
+        about = self.undated if self.unclear else (shown or content.get("about"))
         today = clock.today(library.zone())
         return Listing(
             names={number: _name(item) for number, item in items.items()},

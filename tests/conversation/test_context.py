@@ -181,3 +181,15 @@ def test_after_any_other_question_it_is_not_taken_for_what_was_confirmed(brain, 
 def test_a_time_and_a_warning_before_it_come_in_one_reply(brain, digest, say):
     say(reply_to(digest, "Move 2 to Friday at 11am, ping me 15 min before"))
     assert str(item(brain, "Sourdough").remind_at) == "10:45:00"
+
+
+def test_a_refusal_to_delete_the_item_deletes_nothing(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Delete the summary of 2"))
+    say(reply_to(answer, "no, just delete that"))
+    assert len(brain.items()) == 3
+
+
+def test_to_correct_a_command_leaves_the_note_that_came_with_it(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Star 1. Buy rye flour tomorrow"))
+    say(reply_to(answer, "I meant 2"))
+    assert "Buy rye flour tomorrow" in {each.title for each in brain.items()}

@@ -86,6 +86,7 @@ def answered(home, smtp, digest):
         ("undo, that was the wrong bridge", False),
         ("The garage is finished with it", True),
         ("Would you mind floating 1 past me in June?", True),
+        ("note: Ring the vet. He is off his food", False),
         ("word " * 400, False),
     ],
 )
@@ -328,10 +329,11 @@ def test_every_word_of_a_day_counts(text, words, day):
     assert orders(read(text, proposing((text, "snooze", "4", words)))) == [f"snooze 4 {day}"]
 
 
-@pytest.mark.parametrize("subject, lead", [("car", "car: "), ("dentist", ""), ("4", "")])
-def test_a_note_that_follows_on_from_a_to_do_is_given_its_subject(subject, lead):
-    text = "they want it back in on Monday"
-    assert read(text, proposing((text, "new", subject, "on Monday"))).note == lead + text
+@pytest.mark.parametrize("subject, lead", [("Garage", "Garage: "), ("car", ""), ("4", "")])
+def test_a_note_is_given_its_subject_from_the_same_reply_alone(subject, lead):
+    said = "they want it back in on Monday"
+    request = read(f"Garage rang, {said}", proposing((said, "new", subject, "on Monday")))
+    assert request.note == lead + said
 
 
 def test_a_topic_that_nothing_has_is_muted_only_by_that_word():
@@ -368,3 +370,61 @@ def test_a_price_is_kept_beside_the_to_do_that_it_closes():
 def test_any_word_in_answer_to_a_reminder_may_be_news():
     reminder = Listing({1: "Put the bins out"}, [1], focus=(1,), todos=(1,))
     assert needs_a_model("it's out", parse_commands("it's out", reminder), reminder)
+
+
+@pytest.mark.parametrize(
+    "text", ["Delete 3 and 4. No word from Lee", "3 and 4 bore me. No word from Lee"]
+)
+def test_a_number_that_the_mail_lacks_never_reaches_an_unlisted_to_do(brain, answered, text):
+    todo = brain.add("Chase Lee for the ladder")
+    first, second = text.split(". ")
+    verb = "delete" if "Delete" in first else "skip"
+    said, _ = answered(text, proposing((first, verb, "3, 4"), (second, "remark", "1001")))
+    assert "has no item 4" in said and not brain.library.find(todo.id).done
+
+
+WHOLE = None
+
+
+@pytest.mark.parametrize(
+    "text, parts, expected, note",
+    [
+        ("Star 2. Buy rye tomorrow.", [(WHOLE, "star", "2")], ["star 2"], "Buy rye tomorrow."),
+        (
+            "Restore 2. Remind me to ring the vet tomorrow",
+            [("Restore 2", "other", ""), ("Remind me to ring the vet tomorrow", "other", "")],
+            ["undelete 2"],
+            "Remind me to ring the vet tomorrow",
+        ),
+        (
+            "2 suits baking, and gifts for Kim",
+            [(WHOLE, "tag", "2", "baking"), (WHOLE, "tag", "2", "gifts")],
+            ["tag 2 baking", "tag 2 gifts"],
+            "",
+        ),
+        ("unmute bread", [(WHOLE, "mute", "", "bread")], ["unmute  bread"], ""),
+        (
+            "Done with 1 and 2. Oh wait, not 2, Kim has that",
+            [(WHOLE, "done", "1, 2")],
+            ["done 1"],
+            "",
+        ),
+        (
+            "Move 2 to Friday at 11am, ping me 15 min before. Kim is driving",
+            [(WHOLE, "snooze", "2", "Friday at 11am")],
+            ["snooze 2 to friday at 11am", "snooze 2 15 min earlier"],
+            "",
+        ),
+        ("2 ought to go by Rye from now on", [(WHOLE, "rename", "2", "Rye")], ["title 2 Rye"], ""),
+        ("Bulbs for the hall", [(WHOLE, "new", "")] * 2, [], "Bulbs for the hall"),
+    ],
+)
+def test_a_models_usual_slips_lose_and_reverse_nothing(text, parts, expected, note):
+    request = read(text, proposing(*((said or text, *rest) for said, *rest in parts)))
+    assert (orders(request), request.note) == (expected, note)
+
+
+def test_a_remote_model_is_not_told_later_what_was_kept_from_it(smtp, answered, monkeypatch):
+    monkeypatch.setattr(ModelClient, "is_remote", True)
+    answered("Star 1. Put the zeppelin thing somewhere private please", proposing())
+    assert not answered("the loaf piece was a slog for Kim", proposing(), smtp.messages[-1])[1]

@@ -135,7 +135,8 @@ class ReplyCommands:
     doubts: tuple[tuple[str, str], ...] = ()  # words that are ambiguous, and what to ask of each
     asides: tuple[Aside, ...] = ()
     undated: ItemNumbers = ()  # the items of which a doubt asks "until which day?"
-    has_prose: bool = field(default=False, compare=False)  # if only a signature, which is no aside
+    # Whether it has words beyond its orders. A signature counts here, and is in no other field.
+    has_prose: bool = field(default=False, compare=False)
 
 
 def parse_commands(text: str, listing: Listing | None = None) -> ReplyCommands:
