@@ -6,7 +6,7 @@ to say whether one is "the bridge one". So a title can order nothing, and cannot
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brainmail.mail.replies.references import GUESS, REFERENCE_ALONE, ItemNumbers, Listing, matching
@@ -14,6 +14,7 @@ from brainmail.mail.replies.sentences import named_in, plain_form
 from brainmail.models.client import AnswerRejected, ModelClient
 from brainmail.models.tasks import object_schema
 from brainmail.templating import render
+from brainmail.text.when import CARDINALS
 from brainmail.text.wording import clipped
 
 ORDERS = tuple(
@@ -24,7 +25,11 @@ _FIELDS = ("said", "action", "items", "words")
 _LONGEST_TITLE = 300
 _MOST_TITLES = 30  # each is a request
 _ANSWER_TOKENS = 1200
-_NONE_OF_THEM = re.compile(r"(?:none|any) of (?:these|those|them)")
+_ARTICLES = re.compile(
+    r"(?P<none>none of |any of )?(?:all |(?:all )?(?:the|these|those|them)\b ?)(?P<other>other ?)?"
+    rf"(?:(?P<count>{'|'.join(CARDINALS)}) ?)?(?P<noun>articles|posts|links)?",
+    re.IGNORECASE,
+)
 _SUBJECT = re.compile(r"[^\d\s]+(?: [^\d\s]+){0,2}")
 _FIRST_UNLISTED = 1001  # no number that a user writes
 _DECOY = "the one about my aunt's harpsichord"  # a title that is said to fit this fits nothing
@@ -100,6 +105,8 @@ def _checked(
         for items in _items_of(each, reply, listing)
     ]
     named = {each.items: _by_rules(each.items, own, listing) for each in found}
+    taken = {n for each in found if each.action in ORDERS for n in named[each.items]}
+    named |= {p: articles for p in named if (articles := _articles(p, taken, listing))}
     # To look for a remark's item would cost more requests than a remark is worth.
     unknown = [each.items for each in found if each.action in ORDERS and not named[each.items]]
     unknown = [p for p in unknown if _copied(p, own) and not REFERENCE_ALONE.fullmatch(p)]
@@ -163,13 +170,22 @@ def _by_rules(phrase: str, reply: str, listing: Listing) -> ItemNumbers:
     if not _copied(phrase, reply):
         return ()
     plain = plain_form(phrase, listing)
-    if _NONE_OF_THEM.fullmatch(plain):
-        return tuple(number for number in listing.order if number not in listing.todos)
     if named := tuple(n for each in named_in(plain, listing) for n in each):
         # A model's guess at the verb on top of ours at the items could change a whole list.
         return () if GUESS in plain and len(named) > 1 else named
     fitting = listing.focus if REFERENCE_ALONE.fullmatch(plain) else matching(plain, listing.names)
     return fitting if len(fitting) == 1 else ()
+
+
+def _articles(phrase: str, taken: Collection[int], listing: Listing) -> ItemNumbers:
+    """Return "those three" or "the other articles" of a mail that has to-dos too."""
+    if not (found := _ARTICLES.fullmatch(phrase)):
+        return ()
+    left_out = {*listing.todos, *(taken if found["other"] else ())}
+    numbers = tuple(number for number in listing.order if number not in left_out)
+    if found["count"]:
+        return numbers * (len(numbers) == CARDINALS.index(found["count"].lower()) + 1)
+    return numbers * bool(found["none"] or found["noun"])
 
 
 def _by_titles(

@@ -19,7 +19,8 @@ from brainmail.recall.answers.references import only_points
 from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
-    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*(?:i )?meant? (.+?)(?:,? not #?(\d+))?\W*",
+    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*(?:(?:i )?meant?|(?<=\W)it was) (.+?)"
+    r"(?: i (?:read|finished|meant))?(?:,? not #?(\d+))?\W*",
     re.I,
 )
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."

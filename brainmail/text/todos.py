@@ -47,7 +47,7 @@ _INTENDS = re.compile(
     r"|^(?:i )?(?:told|promised|said)(?: \w+){0,2} (?:i'd|i would|i'll|we'd)\b"
     r"|\bneeds? (?:to be \w+ed|\w+ing)\b|^(?:i )?need\b"
 )
-_HABIT = re.compile(r"\b(?:mornings|afternoons|evenings|nights|always|usually|never)\b")
+_HABIT = re.compile(r"\b(?<!last )(?:mornings|afternoons|evenings|nights|always|usually|never)\b")
 _FALLS_DUE = re.compile(
     r"\b(?:due\b(?! to| out| for)|deadline\b|(?:(?:has|have) to be|i owe) .*\bby\b)"
 )

@@ -193,3 +193,9 @@ def test_to_correct_a_command_leaves_the_note_that_came_with_it(brain, digest, s
     (answer,) = say(reply_to(digest, "Star 1. Buy rye flour tomorrow"))
     say(reply_to(answer, "I meant 2"))
     assert "Buy rye flour tomorrow" in {each.title for each in brain.items()}
+
+
+def test_it_was_another_moves_the_change(brain, digest, say):
+    (answer,) = say(reply_to(digest, "finished 1"))
+    say(reply_to(answer, "oops no, it was the sourdough one I read"))
+    assert titles(brain, "done") == {"Sourdough"}

@@ -428,3 +428,15 @@ def test_a_remote_model_is_not_told_later_what_was_kept_from_it(smtp, answered, 
     monkeypatch.setattr(ModelClient, "is_remote", True)
     answered("Star 1. Put the zeppelin thing somewhere private please", proposing())
     assert not answered("the loaf piece was a slog for Kim", proposing(), smtp.messages[-1])[1]
+
+
+@pytest.mark.parametrize(
+    "phrase, skipped",
+    [("the other two articles", ["done 2,3"]), ("those three", ["done 1,2,3"]), ("those four", [])],
+)
+def test_articles_are_told_from_to_dos_by_their_count(phrase, skipped):
+    parts = ("Star 1", "star", "1"), (f"{phrase} leave me flat", "skip", phrase)
+    assert orders(read(f"Star 1, {phrase} leave me flat", proposing(*parts))) == [
+        "star 1",
+        *skipped,
+    ]

@@ -56,6 +56,7 @@ def test_the_labelled_notes():
         ("call Ann tonight at 12", "2026-03-11 15:00", "2026-03-12 00:00"),
         ("call Ann tonight at 1am", "2026-03-11 15:00", "2026-03-12 01:00"),
         ("call Ann tonight at quarter to twelve", "2026-03-11 15:00", "2026-03-11 23:45"),
+        ("write up last nights outage, due fri", "2026-03-11 15:00", "2026-03-13"),
         ("remind me the evening before the MOT on 3 April", "2026-03-11 15:00", "2026-04-02"),
         ("fetch the car before 6 tonight", "2026-03-11 15:00", "2026-03-11 18:00"),
         ("paint the shed by late summer", "2026-06-10 09:00", "2026-08-08"),
