@@ -21,7 +21,12 @@ _CLEARS = ("none", "never", "off", "clear")
 _NEXT_SPAN = re.compile(r"(?:(?:until|till|to|for) )?next (?:week|month|year)", re.I)
 _BY_A_SPAN = re.compile(r"by (\w+(?: \w+){0,2} (?:day|week|fortnight|month|year)s?)", re.I)
 _MOVED = re.compile(r"\w+(?: \w+){0,2} (?:day|week|fortnight|month)s? (earlier|later)", re.I)
-_AHEAD = re.compile(r"(half an|\w{1,6}) (min(?:ute)?|hour|night|evening)s? (?:earlier|before)")
+_AHEAD = re.compile(
+    r"(half an|\d{1,3}|[a-z]+) (min(?:ute)?|hour|night|evening)s? (?:earlier|before)"
+)
+_COUNTS = {"half an": 0.5, "a": 1, "an": 1, "the": 1}
+_BARE_HOUR = re.compile(r"at ([1-9]|1[01])(?:[:.]\d\d)?")
+_NEAR_HOURS = 3
 _LONGEST = 100  # characters
 _EXAMPLES = '3d, 1w, 2m, friday, "tomorrow 9am" or YYYY-MM-DD'
 
@@ -63,6 +68,10 @@ def _with_its_day(when: str, item: Item, now: datetime) -> str:
         return _ahead_of(item, ahead[1], ahead[2])
     found = time_alone(when[:_LONGEST])
     is_ahead = item.remind_on and item.remind_on > now.date() and not item.done
+    if found and item.remind_at and (bare := _BARE_HOUR.fullmatch(found)):
+        # Dinner at 7pm that moves to "at 8" is still in the evening.
+        is_near = abs(int(bare[1]) + 12 - item.remind_at.hour) <= _NEAR_HOURS
+        found = f"{found}pm" if is_near else found
     return f"{item.remind_on} {found}" if found and is_ahead else when
 
 
@@ -70,12 +79,10 @@ def _ahead_of(item: Item, count: str, unit: str) -> str:
     """Spell out "an hour before" or "the night before"."""
     from brainmail.text.when import CARDINALS
 
-    if item.remind_on and unit in ("night", "evening"):
-        return f"{item.remind_on - timedelta(days=1)} {unit}"
-    counts = {"half an": 0.5, "a": 1, "an": 1, "the": 1} | {
-        w: n for n, w in enumerate(CARDINALS, 1)
-    }
+    counts = _COUNTS | {word: number for number, word in enumerate(CARDINALS, 1)}
     number = int(count) if count.isdecimal() else counts.get(count)
+    if number and item.remind_on and unit in ("night", "evening"):
+        return f"{item.remind_on - timedelta(days=number)} {unit}"
     if not (number and item.remind_on and item.remind_at):
         raise UsageError(f"It has no time to count back from. Give one, such as {_EXAMPLES}.")
     span = timedelta(hours=number) if unit == "hour" else timedelta(minutes=number)

@@ -21,7 +21,7 @@ from brainmail.mail.replies.commands import (
     sentences_of,
 )
 from brainmail.mail.replies.courtesies import is_chatter
-from brainmail.mail.replies.days import FROM_ITS_OWN_DAY, WHICH_DAY, is_a_day
+from brainmail.mail.replies.days import FROM_ITS_OWN_DAY, WHICH_DAY, day_in
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import LEAVE, Command
 from brainmail.mail.replies.references import ItemNumbers, Listing
@@ -36,7 +36,6 @@ _WORDINGS |= {"unremind": "no reminder for {}", "rename": "rename {} to {}"}
 _VERBS = {action: action for action in ORDERS}
 _VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
 _JOINT_VERBS = {*_VERBS.values(), "mute", LEAVE}  # any other is for the rules alone
-_SAME_TIME = re.compile(r",? (?:at )?(?:the )?same time$", re.I)  # which a snooze keeps anyway
 _FIGURE = re.compile(r"[$€£]\d|\d%|\d{3}")
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
@@ -143,7 +142,7 @@ class _JointReading:
         snoozes = (each for each in self._by_rules.commands if each.verb == "snooze")
         if command.verb != "snooze" or any(FROM_ITS_OWN_DAY.search(c.rest) for c in snoozes):
             return False
-        return bool(day) and (not command.rest or is_a_day(day))
+        return bool(day and (not command.rest or day_in(day)))
 
     def _added(self, proposal: Proposal, upheld: Sequence[Command]) -> list[Command]:
         """Return the command that only the model found or, if that is not safe, ask about it."""
@@ -160,7 +159,7 @@ class _JointReading:
         wording = _WORDINGS.get(proposal.action, f"{proposal.action} {{}}")
         order = wording.format(", ".join(map(str, numbers)), said).strip()
         read = self._alone(order)
-        if verb == "snooze" and is_a_day(day := _SAME_TIME.sub("", said).lower()):
+        if verb == "snooze" and (day := day_in(said)):
             read = ReplyCommands((Command(verb, numbers, day),))
         is_just_that = [(each.verb, each.numbers) for each in read.commands] == [(verb, numbers)]
         if not numbers:

@@ -181,7 +181,7 @@ def _articles(phrase: str, taken: Collection[int], listing: Listing) -> ItemNumb
     """Return "those three" or "the other articles" of a mail that has to-dos too."""
     if not (found := _ARTICLES.fullmatch(phrase)):
         return ()
-    left_out = {*listing.todos, *(taken if found["other"] else ())}
+    left_out = {*listing.todos, *listing.done, *listing.deleted, *(taken if found["other"] else ())}
     numbers = tuple(number for number in listing.order if number not in left_out)
     if found["count"]:
         return numbers * (len(numbers) == CARDINALS.index(found["count"].lower()) + 1)

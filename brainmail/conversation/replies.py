@@ -116,8 +116,9 @@ class Conversation:
                 own = parse_commands(typed, thread.listing(self._library)).commands
                 response.say_unclear(typed, question, partly=bool({*own} & {*request.commands}))
             response.undated += request.undated
-            if len(request.doubts) == 1:  # so that "yes" can mean nothing else
-                runner.offer_to_delete(asked_to_delete(request.doubts[0][1]))
+            held = [asked_to_delete(question) for _, question in request.doubts]
+            if all(held):  # so that "yes" can mean nothing else
+                runner.offer_to_delete([*dict.fromkeys(n for each in held for n in each)])
             if response.made:
                 response.say("Reply “undo” to take that back.")
             if thread.is_reminder and reply.text() and not (response.paragraphs or response.shown):

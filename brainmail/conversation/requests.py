@@ -26,7 +26,7 @@ _MEANT = re.compile(
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
 _YES = re.compile(r"(?:yes|yep|yeah)(?:,? please)?[.!]*", re.IGNORECASE)
-_YES_DELETE = re.compile(rf"{_YES.pattern},?(?: (?:delete|bin) (?:it|that|them)[.!]*)?", re.I)
+_YES_DELETE = re.compile(rf"{_YES.pattern},?(?: (?:delete|bin) (?:it|that|them|both)[.!]*)?", re.I)
 
 
 def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail) -> ReplyCommands:
@@ -81,7 +81,8 @@ def _is_private(brain: Brain, id: str) -> bool:
 
 def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> ReplyCommands | None:
     """Read words that only make sense after the last answer, such as "2" or "I meant 3"."""
-    if thread.asked and (chosen := numbers_alone(bare, listing)):
+    titled = tuple(n for n, name in listing.names.items() if _is_title(bare, name))
+    if thread.asked and (chosen := numbers_alone(bare, listing) or titled * (len(titled) == 1)):
         again = parse_commands(thread.asked[0], replace(listing, chosen=chosen))
         # Any other clause of that sentence was done the first time.
         return ReplyCommands(
@@ -108,6 +109,10 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
     if thread.answers and not thread.made and only_points(bare):
         return ReplyCommands(question=bare)
     return None
+
+
+def _is_title(words: str, name: str) -> bool:
+    return " " in words and name.lower().startswith(words.lower().strip(' ."“”'))
 
 
 def _moved(brain: Brain, thread: Thread, wrong: int, meant: ItemNumbers) -> ReplyCommands | None:

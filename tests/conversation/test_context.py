@@ -6,6 +6,7 @@ import pytest
 
 from tests.conversation.test_plain_words import said
 from tests.conversation.test_replies import digest, item, say  # noqa: F401
+from tests.support.articles import shelve
 from tests.support.mails import reply_to
 
 # ruff: noqa: F811  (the fixtures that are imported above)
@@ -199,3 +200,27 @@ def test_it_was_another_moves_the_change(brain, digest, say):
     (answer,) = say(reply_to(digest, "finished 1"))
     say(reply_to(answer, "oops no, it was the sourdough one I read"))
     assert titles(brain, "done") == {"Sourdough"}
+
+
+@pytest.mark.parametrize("own, moved", [("7pm", "20:00:00"), ("4pm", "08:00:00")])
+def test_a_bare_hour_is_in_the_evening_only_near_the_items_own(brain, digest, say, own, moved):
+    say(reply_to(digest, f"remind me about 2 on 20 March at {own}"))
+    say(reply_to(digest, "snooze 2 until at 8"))
+    assert (
+        f"{item(brain, 'Sourdough').remind_on} {item(brain, 'Sourdough').remind_at}"
+        == f"2026-03-20 {moved}"
+    )
+
+
+def test_one_yes_answers_two_deletions_that_were_held_back(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Delete the summary of 1. Delete the summary of 2"))
+    say(reply_to(answer, "yes delete both"))
+    assert [each.title for each in brain.items()] == ["Building"]
+
+
+def test_a_title_answers_which_item(brain, digest, say):
+    shelve(brain, "Why Bread Rises")
+    (listed,) = say(reply_to(digest, "What did I save about bread?"))
+    (answer,) = say(reply_to(listed, "Star the zeppelin one"))
+    say(reply_to(answer, "Why Bread Rises"))
+    assert titles(brain, "starred") == {"Why Bread Rises"}

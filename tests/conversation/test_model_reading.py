@@ -322,6 +322,12 @@ def test_a_new_appointment_gets_the_day_that_the_model_found(brain, answered):
         ("Try the car again tomorrow arvo", "tomorrow arvo", "tomorrow arvo"),
         ("The car needs to be the 13th so I have time", "the 13th", "the 13th"),
         ("They rebooked us for the 19th same time", "the 19th same time", "the 19th"),
+        ("Kim moved the car to 8", "8", "at 8"),
+        (
+            "Car tomorrow on the way home, around 6",
+            "tomorrow on the way home, around 6",
+            "tomorrow at 6",
+        ),
         ("Push the car back a week", "a week", "by a week"),
     ],
 )

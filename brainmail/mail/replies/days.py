@@ -6,7 +6,7 @@ from dataclasses import replace
 from brainmail import clock
 from brainmail.mail.replies.clauses import Clause
 from brainmail.mail.replies.references import Unsure
-from brainmail.mail.replies.vocabulary import DAY, ITEMS, VAGUE_DAY
+from brainmail.mail.replies.vocabulary import DAY, ITEMS, VAGUE_DAY, WHEN
 from brainmail.text.when import read_when, time_alone
 
 WHICH_DAY = "Until which day? Answer with one, such as “Friday” or “in two weeks”."
@@ -32,6 +32,7 @@ _SPAN = re.compile(
 )
 _SOONER = re.compile(rf"\b(?:earlier|sooner)\b|\bbring {ITEMS} forward\b|\bmove {ITEMS} up\b")
 _THE_SAME = re.compile(r"\bsame (?:day|time)\b")
+_THE_SAME_TIME = re.compile(r",? (?:at )?(?:the )?same time$")  # which a snooze keeps anyway
 _THEN = re.compile(
     r"(?: (?:until|till|to|for|by))? (?:then|that day)\b| (?:until|till|when) [\w' ]+ back$"
 )
@@ -61,6 +62,15 @@ def day_of(clause: Clause) -> str:
 def is_a_day(text: str) -> bool:
     """Whether all of it is a day or a time, as "the 13th" is once it can be no item."""
     return len(text) <= _LONGEST_DAY and read_when(text, clock.now()) is not None
+
+
+def day_in(text: str) -> str:
+    """Return the day and time of words that are known to give one, or "" if they cannot be read."""
+    text = re.sub(r"^(?:to )?(?=\d\d?$)|\baround (?=\d\d?$)", "at ", text.lower())
+    parts = [found[0] for found in WHEN.finditer(text)]
+    is_parted = parts[1:] and not re.search(r"\b(?:before|after|not)\b", text)
+    readings = (_THE_SAME_TIME.sub("", text), *[" ".join(parts)] * bool(is_parted))
+    return next(filter(is_a_day, readings), "")
 
 
 def is_ahead(clause: Clause, is_sunday: bool) -> bool:
