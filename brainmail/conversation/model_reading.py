@@ -77,6 +77,8 @@ class _JointReading:
         self._listing = listing
         self._outright = [o for each in sentences_of(reply) for o in outright_orders(each, listing)]
         self._given = _pairs(c for order in self._outright for c in self._alone(order).commands)
+        takes_back = words("retraction").search(reply) or re.search(r"\bnot #?\d", reply)
+        self._retracted = self._given - _pairs(by_rules.commands) if takes_back else set()
         self._doubts: list[tuple[str, str]] = []
         self._undated: ItemNumbers = ()
 
@@ -149,18 +151,15 @@ class _JointReading:
         verb, said = _VERBS[proposal.action], " ".join(proposal.words.split())
         alike = (c for c in upheld if c.verb in (verb, "delete") or (said and said == c.rest))
         taken = {n for command in alike for n in command.numbers}
-        if words("retraction").search(self._reply) or re.search(r"\bnot #?\d", self._reply):
-            retracted = self._given - _pairs(self._by_rules.commands)
-            taken |= {number for each, number in retracted if each == verb != "delete"}
+        taken |= {number for each, number in self._retracted if each == verb != "delete"}
         numbers = tuple(n for n in proposal.numbers if n not in taken)
         if proposal.numbers and not numbers:  # the rules have it, if perhaps not all of its words
             self._doubts += [each for each in self._by_rules.doubts if each[0] in proposal.words]
             return []
         wording = _WORDINGS.get(proposal.action, f"{proposal.action} {{}}")
         order = wording.format(", ".join(map(str, numbers)), said).strip()
-        read = self._alone(order)
-        if verb == "snooze" and (day := day_in(said)):
-            read = ReplyCommands((Command(verb, numbers, day),))
+        day = day_in(said) if verb == "snooze" else ""
+        read = ReplyCommands((Command(verb, numbers, day),)) if day else self._alone(order)
         is_just_that = [(each.verb, each.numbers) for each in read.commands] == [(verb, numbers)]
         if not numbers:
             question = _BY_NUMBER

@@ -104,7 +104,7 @@ def _checked(
         if (said := _copied(each.said, reply)) and (words := _copied(each.words, own)) is not None
         for items in _items_of(each, reply, listing)
     ]
-    named = {each.items: _by_rules(each.items, own, listing) for each in found}
+    named = {items: _by_rules(items, own, listing) for items in {each.items for each in found}}
     taken = {n for each in found if each.action in ORDERS for n in named[each.items]}
     named |= {p: articles for p in named if (articles := _articles(p, taken, listing))}
     # To look for a remark's item would cost more requests than a remark is worth.
@@ -162,8 +162,8 @@ def _items_of(part: Proposal, reply: str, listing: Listing) -> list[str]:
 
 def _by_rules(phrase: str, reply: str, listing: Listing) -> ItemNumbers:
     """Return a phrase's items. A number must be the user's, or one that the model was told of."""
-    numbers = tuple(map(int, re.findall(r"\d+", phrase[:_LONGEST_TITLE])))
     if re.fullmatch(r"\d+(?:, ?\d+)*", phrase):
+        numbers = tuple(map(int, re.findall(r"\d+", phrase[:_LONGEST_TITLE])))
         written = {n for each in named_in(plain_form(reply, listing), listing) for n in each}
         written |= {int(number) for number in re.findall(r"\b\d{1,3}\b", reply)}
         return numbers if {*numbers} <= {*listing.todos, *listing.focus, *written} else ()

@@ -81,8 +81,7 @@ def _is_private(brain: Brain, id: str) -> bool:
 
 def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> ReplyCommands | None:
     """Read words that only make sense after the last answer, such as "2" or "I meant 3"."""
-    titled = tuple(n for n, name in listing.names.items() if _is_title(bare, name))
-    if thread.asked and (chosen := numbers_alone(bare, listing) or titled * (len(titled) == 1)):
+    if thread.asked and (chosen := numbers_alone(bare, listing) or _by_title(bare, listing)):
         again = parse_commands(thread.asked[0], replace(listing, chosen=chosen))
         # Any other clause of that sentence was done the first time.
         return ReplyCommands(
@@ -111,8 +110,11 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
     return None
 
 
-def _is_title(words: str, name: str) -> bool:
-    return " " in words and name.lower().startswith(words.lower().strip(' ."“”'))
+def _by_title(words: str, listing: Listing) -> ItemNumbers:
+    """Return the one item whose title opens with these words."""
+    opening = words.lower().strip(' ."“”')
+    found = tuple(n for n, name in listing.names.items() if name.lower().startswith(opening))
+    return found if " " in words and len(found) == 1 else ()
 
 
 def _moved(brain: Brain, thread: Thread, wrong: int, meant: ItemNumbers) -> ReplyCommands | None:

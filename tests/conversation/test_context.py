@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from brainmail.actions.curate import mark_done
 from tests.conversation.test_plain_words import said
 from tests.conversation.test_replies import digest, item, say  # noqa: F401
 from tests.support.articles import shelve
@@ -224,3 +225,11 @@ def test_a_title_answers_which_item(brain, digest, say):
     (answer,) = say(reply_to(listed, "Star the zeppelin one"))
     say(reply_to(answer, "Why Bread Rises"))
     assert titles(brain, "starred") == {"Why Bread Rises"}
+
+
+def test_a_note_that_is_finished_before_its_digest_is_shown_as_done(brain, smtp):
+    mark_done(brain.library, brain.library.find(brain.add("Oil the gate").id))
+    brain.add("Sweep the yard")
+    brain.digest_sender.send_now()
+    assert said(smtp.messages[-1]).count("Oil the gate done") == 1
+    assert "Sweep the yard done" not in said(smtp.messages[-1])

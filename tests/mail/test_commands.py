@@ -437,15 +437,6 @@ def test_a_verb_in_the_past_does_not_pick_the_title_that_has_it():
         ("I'll swing by tomorrow", "snooze 1 by tomorrow"),
         ("I'll go to the bank tomorrow", "note"),
         ("He moved it to Thursday", "snooze 1 to thursday"),
-    ],
-)
-def test_what_others_do_and_plans_with_no_task_in_answer_to_a_reminder(text, expected):
-    assert gist(text, Listing(SUIT_AND_ROTA, [1], focus=(1,), todos={1})) == expected
-
-
-@pytest.mark.parametrize(
-    "text, expected",
-    [
         ("Monday suits me better", "snooze 1 monday"),
         ("Let's do Thursday", "snooze 1 thursday"),
         ("it's at 11:30 not 11", "snooze 1 at 11:30"),
@@ -457,5 +448,5 @@ def test_what_others_do_and_plans_with_no_task_in_answer_to_a_reminder(text, exp
         ("Their sign says that the shop is shut on Monday because of the flood upstairs", "aside"),
     ],
 )
-def test_a_reminder_is_answered_with_a_better_day_or_called_off(text, expected):
+def test_news_plans_and_better_days_in_answer_to_a_reminder(text, expected):
     assert gist(text, Listing(SUIT_AND_ROTA, [1], focus=(1,), todos={1})) == expected

@@ -22,6 +22,7 @@ from brainmail.recall.answers.references import (
     only_points,
     other_item_in,
     with_author,
+    without_acknowledgement,
     without_remark,
 )
 from brainmail.recall.answers.stretches import CutText
@@ -208,6 +209,7 @@ def test_a_key_may_be_what_is_asked_for():
     ("question", "last", "meant"),
     [
         ("why?", "Did they drop the valve?", "why did they drop the valve?"),
+        ("OK, why not?", "Should I oil it?", "why not should I oil it?"),
         ("But why not?", "Should I oil it?", "why not should I oil it?"),
         ("By how much?", "Is the Tarn pump louder?", "how much is the Tarn pump louder?"),
         ("When?", "Who designed it?", "When designed it?"),
@@ -218,7 +220,7 @@ def test_a_key_may_be_what_is_asked_for():
     ],
 )
 def test_a_question_word_alone_takes_the_rest_from_the_last_question(question, last, meant):
-    assert in_full(question, last) == meant
+    assert in_full(without_acknowledgement(question), last) == meant
 
 
 KILN = """Edda Voss has made pots at the old mill for twenty years. The river runs under the floor,

@@ -192,7 +192,7 @@ class ClauseReader:
     def _only_a_day(self, sentence: str) -> Command | None:
         """Read a bare "tomorrow at 9" in reply to a mail about one to-do."""
         listing, clauses = self.references.listing, clauses_of(sentence)
-        if len(listing.focus) != 1 or listing.focus[0] not in listing.todos or self.commands:
+        if not listing.one_to_do or self.commands:
             return None
         if len(clauses) != 1 or sentence.endswith(":"):  # a heading, above new notes
             return None
@@ -410,12 +410,7 @@ class ClauseReader:
 
     def _with_day(self, clause: Clause, after: list[Clause]) -> list[Command]:
         """Read the day in "no time for 2, next week?"."""
-        listing = self.references.listing
-        reminded = (
-            listing.focus
-            if len(listing.focus) == 1 and {*listing.focus} <= {*listing.todos}
-            else ()
-        )
+        reminded = self.references.listing.one_to_do
         numbers = self.references.latest or (() if self.commands or after else reminded)
         is_other = (
             clause.unknown
@@ -479,9 +474,9 @@ class ClauseReader:
     def _of_the_mail(self, verbs: list[str]) -> ItemNumbers:
         """Return what a bare "more" is about, or a bare "no need" in answer to one reminder."""
         listing = self.references.listing
-        is_called_off = verbs == [DISMISS] and len(listing.focus) == 1 and not self.is_busy
-        is_called_off = is_called_off and listing.focus[0] in listing.todos
-        return listing.focus if is_called_off or verbs in (["more"], ["full"]) else ()
+        if verbs == [DISMISS] and not self.is_busy:
+            return listing.one_to_do
+        return listing.focus if verbs in (["more"], ["full"]) else ()
 
     def _items(self, clause: Clause, verbs: list[str]) -> ItemNumbers:
         """Return the items of a clause with a verb, or none if it is about something else."""

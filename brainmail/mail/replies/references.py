@@ -111,6 +111,11 @@ class Listing:
     is_sunday: bool = False  # when "I read it this weekend" tells of the past
     subjects: Mapping[int, str] = field(default_factory=dict)  # each one's topics and key phrases
 
+    @property
+    def one_to_do(self) -> ItemNumbers:
+        """The to-do that the mail was about, if it was about that alone, as a reminder is."""
+        return self.focus if len(self.focus) == 1 and self.focus[0] in self.todos else ()
+
 
 def numbers_alone(text: str, listing: Listing) -> ItemNumbers:
     """Return the items of a text that only names some, such as "2" or "I meant the Raft one"."""

@@ -320,8 +320,7 @@ def to_do_told_of(plain: str, listing: Listing) -> ItemNumbers:
 
 def answers_a_reminder(plain: str, listing: Listing) -> bool:
     """Whether a mail of one to-do got news, such as "Got him in!", and no new to-do."""
-    is_reminder = len(listing.focus) == 1 and listing.focus[0] in listing.todos
-    if not (is_reminder and 1 < len(plain.split()) <= _LONGEST_ANSWER):
+    if not (listing.one_to_do and 1 < len(plain.split()) <= _LONGEST_ANSWER):
         return False
     is_new = any(starts_task(clause.written()) for clause in _clauses(plain))
     return not (is_new or find_todos(plain, clock.now()))
