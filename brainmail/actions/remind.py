@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from typing import TYPE_CHECKING
 
 from brainmail import clock
@@ -20,11 +20,6 @@ if TYPE_CHECKING:
 _CLEARS = ("none", "never", "off", "clear")
 _NEXT_SPAN = re.compile(r"(?:(?:until|till|to|for) )?next (?:week|month|year)", re.I)
 _BY_A_SPAN = re.compile(r"by (\w+(?: \w+){0,2} (?:day|week|fortnight|month|year)s?)", re.I)
-_MOVED = re.compile(r"\w+(?: \w+){0,2} (?:day|week|fortnight|month)s? (earlier|later)", re.I)
-_AHEAD = re.compile(
-    r"(half an|\d{1,3}|[a-z]+) (min(?:ute)?|hour|night|evening)s? (?:earlier|before)"
-)
-_COUNTS = {"half an": 0.5, "a": 1, "an": 1, "the": 1}
 _BARE_HOUR = re.compile(r"at ([1-9]|1[01])(?:[:.]\d\d)?")
 _NEAR_HOURS = 3
 _LONGEST = 100  # characters
@@ -54,18 +49,14 @@ def snooze(library: "Library", item: Item, when: str) -> Result:
 
 
 def _with_its_day(when: str, item: Item, now: datetime) -> str:
-    """Spell out what leans on the item's own day: "a week earlier", or a time alone."""
-    from brainmail.text.when import When, shifted, time_alone
+    """Spell out what leans on another day: "a week earlier", "that morning", or a time alone."""
+    from brainmail.text.when import SHIFT, time_alone
 
-    if moved := _MOVED.fullmatch(when.strip()):
-        own, today = item.remind_on or item.snoozed_until, now.date()
-        if not own and moved[1].lower() == "earlier":
-            raise UsageError(f"It has no day to move. Give one, such as {_EXAMPLES}.")
-        days = (shifted(When(day, None, "", ()), when, today).day for day in (own or today, today))
-        day = next((day for day in days if day > today), today)
-        return f"{day} {item.remind_at:%H:%M}" if item.remind_at and day > today else str(day)
-    if ahead := _AHEAD.fullmatch(when.strip().lower()):
-        return _ahead_of(item, ahead[1], ahead[2])
+    if shift := SHIFT.match(words := when[:_LONGEST].strip().lower()):
+        own = item.remind_on or item.snoozed_until
+        start = Reminder(own, item.remind_at) if own else None
+        occasion = words[shift.end() :]
+        return _shifted(_read(occasion, now) if occasion else start, shift, now.date())
     found = time_alone(when[:_LONGEST])
     is_ahead = item.remind_on and item.remind_on > now.date() and not item.done
     if found and item.remind_at and (bare := _BARE_HOUR.fullmatch(found)):
@@ -75,18 +66,20 @@ def _with_its_day(when: str, item: Item, now: datetime) -> str:
     return f"{item.remind_on} {found}" if found and is_ahead else when
 
 
-def _ahead_of(item: Item, count: str, unit: str) -> str:
-    """Spell out "an hour before" or "the night before"."""
-    from brainmail.text.when import CARDINALS
+def _shifted(start: Reminder | None, shift: re.Match[str], today: date) -> str:
+    """Count from `start`. "A week later" counts from today, if it would else be over already."""
+    from brainmail.text.when import When, shifted
 
-    counts = _COUNTS | {word: number for number, word in enumerate(CARDINALS, 1)}
-    number = int(count) if count.isdecimal() else counts.get(count)
-    if number and item.remind_on and unit in ("night", "evening"):
-        return f"{item.remind_on - timedelta(days=number)} {unit}"
-    if not (number and item.remind_on and item.remind_at):
+    if not (start or shift["later"]):
+        raise UsageError(f"It has no day to move. Give one, such as {_EXAMPLES}.")
+    start = start or Reminder(today)
+    moved = shifted(when := When(start.day, start.at, "", ()), shift[0], today)
+    if moved is when:
         raise UsageError(f"It has no time to count back from. Give one, such as {_EXAMPLES}.")
-    span = timedelta(hours=number) if unit == "hour" else timedelta(minutes=number)
-    return f"{datetime.combine(item.remind_on, item.remind_at) - span:%Y-%m-%d %H:%M}"
+    if shift["later"] and moved.day == today:
+        moved = shifted(moved, shift[0], today)
+    at = moved.at or (start.at if moved.day > today else None)
+    return f"{moved.day} {at:%H:%M}" if at else str(moved.day)
 
 
 def _end_of_snooze(when: str, item: Item, now: datetime) -> Reminder:

@@ -12,14 +12,21 @@ from brainmail.mail.replies.courtesies import without_courtesies
 from brainmail.mail.replies.days import is_a_day
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import Command
-from brainmail.mail.replies.references import ItemNumbers, Listing, numbers_alone, numbers_likewise
+from brainmail.mail.replies.references import (
+    ItemNumbers,
+    Listing,
+    matching,
+    numbers_alone,
+    numbers_likewise,
+)
 from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order
 from brainmail.models.servers import connect
 from brainmail.recall.answers.references import only_points
 from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
-    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*(?:(?:i )?meant?|(?<=\W)it was) (.+?)"
+    r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*"
+    r"(?:(?:i )?meant?|(?<=\W)it was|wrong one\W*) (.+?)"
     r"(?: i (?:read|finished|meant))?(?:,? not #?(\d+))?\W*",
     re.I,
 )
@@ -111,10 +118,9 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
 
 
 def _by_title(words: str, listing: Listing) -> ItemNumbers:
-    """Return the one item whose title opens with these words."""
-    opening = words.lower().strip(' ."“”')
-    found = tuple(n for n, name in listing.names.items() if name.lower().startswith(opening))
-    return found if " " in words and len(found) == 1 else ()
+    """Return the one item whose title has all of these words, unless they are an order."""
+    found = matching(words.lower(), listing.names)
+    return found if len(found) == 1 and not parse_commands(words, listing).commands else ()
 
 
 def _moved(brain: Brain, thread: Thread, wrong: int, meant: ItemNumbers) -> ReplyCommands | None:

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import islice, takewhile
 
 from brainmail.text.sentences import data_file, rejoined, split_paragraph
-from brainmail.text.when import When, find_whens, plain, shifted, without
+from brainmail.text.when import When, find_whens, plain, shifted, time_alone, without
 from brainmail.text.wording import MONTHS, WEEKDAYS
 
 _LONGEST_NOTE = 20_000  # characters that are looked at
@@ -104,8 +104,10 @@ def find_todos(text: str, written: datetime, *, beside_link: bool = False) -> li
         for clause in clauses
         if (when := _day_of(clause, written, beside_link))
     ]
-    if beside_link or len(clauses) != 2 or clauses[1].whens:
+    if beside_link or len(clauses) != 2:
         return days
+    if clauses[1].whens:
+        return [_on_the_day_of(clauses[0], clauses[1], when) for when in days]
     return _with_occasion(days, clauses[0], clauses[1], written)
 
 
@@ -240,6 +242,14 @@ def _with_occasion(
         if moved is not when or not days:
             return [moved, *days]
     return days
+
+
+def _on_the_day_of(occasion: _Clause, task: _Clause, when: When) -> When:
+    """Give the time in "Dentist on Friday at 3, remind me at 2" the occasion's day."""
+    own = next(iter(occasion.whens), None)
+    is_alone = when in task.whens and _ASKS.match(task.rest) and time_alone(when.phrase)
+    is_sooner = own and own.at and when.at and when.at < own.at
+    return replace(when, day=own.day) if own and is_alone and is_sooner else when
 
 
 def _day_of_occasion(occasion: _Clause, task: _Clause) -> list[When]:

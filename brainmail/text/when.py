@@ -57,13 +57,16 @@ _SPAN = (
     rf"(?P<span>half an hour|half a year|{_COUNT} ?(?:min(?:ute)?|h(?:ou)?r|day|week|fortnight"
     r"|month|year)s?)"
 )
-_STEPS = {"day": relativedelta(days=1), "night": relativedelta(days=1)}
-_STEPS |= {"evening": relativedelta(days=1)}
+_MINUTES = {"min": 1, "minute": 1, "hour": 60}
+_STEPS = dict.fromkeys(("day", "night", "evening"), relativedelta(days=1))
 _STEPS |= {"week": relativedelta(weeks=1), "fortnight": relativedelta(weeks=2)}
 _STEPS |= {"month": relativedelta(months=1)}
-_SHIFT = re.compile(
-    rf"(?<!for )(?<!in )\b(?P<count>the|{_COUNT}) (?P<unit>{'|'.join(_STEPS)})s? (?:before(?:hand)?"
-    r"|earlier|ahead|prior|in advance|(?P<later>after(?! tomorrow| next)|later))\b"
+# Words that lean on another day or time: "an hour before", "a week later", "that morning".
+SHIFT = re.compile(
+    rf"(?<!for )(?<!in )\b(?P<count>the|half an|{_COUNT}) (?P<unit>{'|'.join(_MINUTES | _STEPS)})s?"
+    r" (?:before(?:hand)?|earlier|ahead|prior|in advance"
+    r"|(?P<later>after(?! tomorrow| next)|later))\b"
+    r"|\b(?:that|the same) (?P<part>morning|afternoon|evening)\b"
 )
 _PART = (
     r"(?:(?:the )?(?P<part>early|mid|late|(?:start|beginning|middle|end"
@@ -161,16 +164,28 @@ def _unled(words: str) -> str:
 
 
 def shifted(when: When, text: str, today: date) -> When:
-    """Apply the text's "two days before" or "a week after" to a day, but go back only to today."""
-    if not (found := _SHIFT.search(plain(text))):
+    """Apply the text's SHIFT, but go back only to today. If none applies, return `when` itself."""
+    if not (found := SHIFT.search(plain(text))):
         return when
-    count = _VAGUE.get(found["count"], found["count"])
-    number = int(count) if count.isdigit() else _COUNTS.get(count, 1)
     # A lead of "before" or "after" has already moved it by a day.
     day = when.day + _DAY * {"before": 1, "after": -1}.get(when.lead, 0)
+    unit, count = found["unit"] or found["part"], count_in(found["count"] or "0")
+    at = time(_PARTS_OF_DAY[unit]) if unit in _PARTS_OF_DAY else None
     with suppress(ValueError, OverflowError):
-        day += _STEPS[found["unit"]] * number * (1 if found["later"] else -1)
-    return replace(when, day=max(day, today), at=None)
+        if unit in _MINUTES:
+            if found["later"] or not when.at:  # "… she leaves an hour later" is no order
+                return when
+            moment = datetime.combine(day, when.at) - timedelta(minutes=_MINUTES[unit] * count)
+            day, at = moment.date(), moment.time()
+        elif count:
+            day += _STEPS[unit] * count * (1 if found["later"] else -1)
+    return replace(when, day=max(day, today), at=at)
+
+
+def count_in(words: str) -> float:
+    """Return the number of "12", "fifteen", "a few" or "half an". Any article is 1."""
+    words = _VAGUE.get(words, words)
+    return int(words) if words.isdecimal() else {"half an": 0.5, **_COUNTS}.get(words, 1)
 
 
 def readings_ahead(words: str, now: datetime) -> list[date]:
@@ -356,7 +371,9 @@ def _in_stretch(parts: Parts, now: datetime) -> date:
             return max(
                 today, first + relativedelta(weekday=SU if parts.get("lead") == "after" else SA)
             )
-        last = max(today, first + relativedelta(weekday=FR))
+        if today > first + relativedelta(weekday=FR):  # at a weekend, "this week" is yet to come
+            first += 7 * _DAY
+        last = first + relativedelta(weekday=FR)
     else:
         months = {"month": 1, "quarter": 3, "year": 12}[unit]
         first = today + relativedelta(months=ahead * months - (today.month - 1) % months, day=1)

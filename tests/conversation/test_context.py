@@ -138,6 +138,8 @@ def test_undo_after_a_reply_that_changed_nothing_leaves_earlier_ones(brain, dige
         ("an hour before", "2026-03-20 10:00:00"),
         ("45 minutes before", "2026-03-20 10:15:00"),
         ("half an hour beforehand", "2026-03-20 10:30:00"),
+        ("fifteen minutes before", "2026-03-20 10:45:00"),
+        ("that morning", "2026-03-20 09:00:00"),
         ("the night before", "2026-03-19 19:00:00"),
         ("two days before", "2026-03-18 11:00:00"),
     ],
@@ -151,7 +153,37 @@ def test_a_reminder_is_counted_back_from_the_items_own_time(brain, digest, say, 
 
 def test_nothing_is_counted_back_from_no_time(brain, digest, say):
     answer = said(*say(reply_to(digest, "remind me about 2 an hour before")))
+    assert "no day to move" in answer and not item(brain, "Sourdough").snoozed_until
+    say(reply_to(digest, "snooze 2 until Friday"))
+    answer = said(*say(reply_to(digest, "remind me about 2 an hour before")))
     assert "no time to count back from" in answer and not item(brain, "Sourdough").reminders
+
+
+@pytest.mark.parametrize(
+    "ahead, moment",
+    [
+        ("an hour before", "2026-03-20 14:30:00"),
+        ("the day before", "2026-03-19 15:30:00"),
+        ("that morning", "2026-03-20 09:00:00"),
+        ("at 2", "2026-03-20 14:00:00"),
+    ],
+)
+def test_a_reminder_leans_on_the_day_that_the_reply_tells(brain, digest, say, ahead, moment):
+    say(reply_to(digest, f"The class for 2 is on 20 March at 3:30pm. Remind me {ahead}"))
+    moved = item(brain, "Sourdough")
+    assert f"{moved.remind_on} {moved.remind_at}" == moment and len(brain.items()) == 3
+
+
+def test_a_few_words_of_a_title_answer_which_item(brain, digest, say):
+    (question,) = say(reply_to(digest, "star it"))
+    say(reply_to(question, "the sourdough"))
+    assert titles(brain, "starred") == {"Sourdough"}
+
+
+def test_wrong_one_moves_the_change(brain, digest, say):
+    (answer,) = say(reply_to(digest, "star 1"))
+    say(reply_to(answer, "sorry wrong one, the sourdough one"))
+    assert titles(brain, "starred") == {"Sourdough"} and not remarks(brain)
 
 
 @pytest.mark.parametrize("day", ["Friday evening", "the 13th at 9", "let's say Friday at 9 then"])

@@ -418,7 +418,7 @@ WHOLE = None
         (
             "Move 2 to Friday at 11am, ping me 15 min before. Kim is driving",
             [(WHOLE, "snooze", "2", "Friday at 11am")],
-            ["snooze 2 to friday at 11am", "snooze 2 15 min earlier"],
+            ["snooze 2 15 min before to friday at 11am"],
             "",
         ),
         ("2 ought to go by Rye from now on", [(WHOLE, "rename", "2", "Rye")], ["title 2 Rye"], ""),

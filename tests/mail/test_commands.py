@@ -62,6 +62,35 @@ def test_asking_back_never_offers_to_delete_everything():
     ]
 
 
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Keeping the boots after all so forget that one", "done 1; aside"),
+        ("Keep 1. Skip 1. Done 2", "leave 1; done 2"),
+        ("Went to the optician, all good", "done 2"),
+        ("Did all the errands", "done 1,2,3"),
+        (
+            "The 28th is too late for the boots, remind me a week before",
+            "snooze 1 a week earlier; aside",
+        ),
+        ("Asked Kim, the form is due May 12", "done 3; aside"),
+        ("Asked Kim. Remind me to start on it June 1", "done 3; snooze 3 june 1; aside"),
+        ("The optician is tomorrow at 9am, remind me at 8pm", "snooze 2 tomorrow at 9am; ask"),
+        ("Move 3 to Monday 11", "snooze 3 to monday at 11"),
+        ("Got 15 min, anything good on Raft?", "question"),
+    ],
+)
+def test_news_of_to_dos(text, expected):
+    names = {1: "Return the boots", 2: "Optician Friday 3pm, remind me at 2", 4: "Raft"}
+    names[3] = "Ask Kim about the form"
+    assert gist(text, Listing(names, [1, 2, 3, 4], todos={1, 2, 3})) == expected
+
+
+def test_the_sentences_of_a_new_note_keep_their_order():
+    note = parse_commands("Done 2. Bought a new bike. Remind me to insure it in May", LISTING).note
+    assert note == "Bought a new bike.\nRemind me to insure it in May"
+
+
 def test_a_to_do_that_opens_with_a_noun_which_could_be_a_verb():
     listing = Listing({1: "Expense report due Friday", 2: "Raft"}, [1, 2], todos={1})
     assert gist("Expenses submitted", listing) == "done 1"

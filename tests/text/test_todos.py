@@ -57,7 +57,7 @@ def test_the_labelled_notes():
         ("call Ann tonight at 1am", "2026-03-11 15:00", "2026-03-12 01:00"),
         ("call Ann tonight at quarter to twelve", "2026-03-11 15:00", "2026-03-11 23:45"),
         ("write up last nights outage, due fri", "2026-03-11 15:00", "2026-03-13"),
-        ("remind me the evening before the MOT on 3 April", "2026-03-11 15:00", "2026-04-02"),
+        ("remind me the evening before the MOT on 3 April", "2026-03-11 15:00", "2026-04-02 18:00"),
         ("fetch the car before 6 tonight", "2026-03-11 15:00", "2026-03-11 18:00"),
         ("paint the shed by late summer", "2026-06-10 09:00", "2026-08-08"),
         ("paint the shed by early summer", "2026-08-10 09:00", "2027-06-01"),
@@ -211,7 +211,26 @@ def test_an_appointment_keeps_its_day_beside_a_task_before_it():
     note = "Dentist on Friday at 3pm, fill in the form the day before"
     assert days(note) == ["2026-03-12", "2026-03-13 15:00"]
     note = "New appointment is Friday at 3pm, remind me the night before"
-    assert days(note) == ["2026-03-12", "2026-03-13 15:00"]
+    assert days(note) == ["2026-03-12 19:00", "2026-03-13 15:00"]
+
+
+@pytest.mark.parametrize(
+    "ahead, first",
+    [
+        ("at 2:30", "2026-03-17 14:30"),
+        ("an hour before", "2026-03-17 14:30"),
+        ("that morning", "2026-03-17 09:00"),
+        ("at 8pm", "2026-03-11 20:00"),  # on that day it would be too late
+    ],
+)
+def test_a_reminder_beside_an_appointment_leans_on_it(ahead, first):
+    found = days(f"Dentist appointment Tuesday 3:30pm, remind me {ahead}")
+    assert sorted(found) == [first, "2026-03-17 15:30"]
+
+
+def test_at_a_weekend_this_week_is_the_one_to_come():
+    (when,) = find_todos("Book the flights this week", datetime(2026, 3, 15, 15, tzinfo=UTC))
+    assert str(when.day) == "2026-03-20"
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ from brainmail.mail.replies.sentences import (
     asks_for_a_list,
     asks_for_reading,
     asks_for_reminder,
+    asks_on_a_subject,
     changes_an_item,
     clause_starts,
     ends_a_remark,
@@ -54,6 +55,7 @@ from brainmail.mail.replies.sentences import (
     order_before_a_question,
     plain_form,
     points_back,
+    reminds_of_it,
     says_more_than_a_wish,
     short_dictation,
     speaks_of_items,
@@ -257,7 +259,7 @@ class _Reading:
         """Read both if the tail opens with something that runs to its end."""
         bare = without_aside(tail)
         first = _PAUSE.split(plain := self._plain(bare))[0]
-        if asks_for_reading(first, f"{self._line} {tail}"):
+        if asks_for_reading(first, f"{self._line} {tail}") and not asks_on_a_subject(plain):
             self._read_orders(head, is_whole=False)
             self._orders.add(Command("next"))
             self._read_after_a_wish("".join(_PAUSE.split(bare, maxsplit=1)[1:]))
@@ -269,6 +271,8 @@ class _Reading:
         if not is_on_items:
             return False
         is_cued = words("note_cue").match(POLITE.sub("", plain).strip()) and not has_order(plain)
+        # As a new note, "remind me to start on it in May" would not say on what.
+        is_cued = is_cued and not (self._orders.references.latest and reminds_of_it(plain))
         is_question = opens_question(plain) and not is_cued
         is_question &= not (self._orders.references.has_item_in_mind and is_bare_wish(plain))
         is_question = is_question and not is_plain_order(bare, self._listing, named=True)
@@ -474,6 +478,7 @@ class _Reading:
         # Beside a snooze or a wish for the text, "I fly on Friday" is only the reason.
         has_reason = doubts or {c.verb for c in commands} & _WITH_A_REASON
         notes += [n for n, is_apart in self._news.items() if is_apart or not has_reason]
+        notes.sort(key=" ".join(body.split()).find)
         result = ReplyCommands(
             (*commands[:MOST_COMMANDS],), doubts=(*doubts,), undated=orders.undated
         )

@@ -6,11 +6,13 @@ from dataclasses import replace
 from brainmail import clock
 from brainmail.mail.replies.clauses import Clause
 from brainmail.mail.replies.references import Unsure
-from brainmail.mail.replies.vocabulary import DAY, ITEMS, VAGUE_DAY, WHEN
+from brainmail.mail.replies.vocabulary import DAY, HOUR, ITEMS, LEANING_DAY, VAGUE_DAY, WHEN
 from brainmail.text.when import read_when, time_alone
 
 WHICH_DAY = "Until which day? Answer with one, such as “Friday” or “in two weeks”."
-FROM_ITS_OWN_DAY = re.compile(r"^by |(?:earlier|later)$")  # of what `day_of` returns
+FROM_ITS_OWN_DAY = re.compile(
+    r"^(?:by|that) | before |(?:earlier|later)$"
+)  # of what `day_of` returns
 MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
 THESE_DAYS = re.compile(r"(?:for )?(?:this (?:week|month|evening|afternoon)|tonight|a while)")
 
@@ -20,11 +22,6 @@ _PAST_OR_FUTURE = re.compile(
 )
 _UNREAD = re.compile(rf"(?<=^snooze {ITEMS} ).+|\b(?:until|till|after|(?<={ITEMS} )to) .+")
 _OF_ANOTHER_DAY = re.compile(r"\b(?:before(?:hand)?|earlier|ahead|in advance)\b")
-_AHEAD_OF_IT = re.compile(
-    r"\b(?P<span>(?:half an|an?|the|\d+|one|two|three)"
-    r" (?:min(?:ute)?|hour|night|evening|day|week)s?)"
-    r" (?:before(?:hand| it| that)?|in advance)(?: please| instead)?$"
-)
 _AHEAD_OF_ANOTHER = re.compile(r"\b(?:min(?:ute)?|hour|day|week|month)s? before \w")
 _PADDING = re.compile(r"\b(?:some ?time|later(?! in)|more|about|like|around|over) | or (?:two|so)")
 _SPAN = re.compile(
@@ -41,8 +38,9 @@ _MAY_HAVE_A_DAY = {"snooze", "move", "back", "full", "read", "save", "keep", "le
 
 def day_of(clause: Clause) -> str:
     """Return the day as it was written, or "" to leave it open."""
-    if ahead := _AHEAD_OF_IT.search(clause.written()):
-        return f"{ahead['span']} earlier"
+    if clause.days and (leaning := LEANING_DAY.fullmatch(clause.days[0])):
+        direction = "before" if clause.days[1:] else "earlier"
+        return " ".join([re.sub("before.*|in advance", direction, leaning[0]), *clause.days[1:2]])
     if not clause.days or _AHEAD_OF_ANOTHER.search(clause.written()):
         return _unread_day(clause)
     days = [_plainer(day) for day in clause.days if not re.search(rf"\b{VAGUE_DAY}$", day)]
@@ -103,17 +101,20 @@ def with_earlier_day(clause: Clause, before: list[Clause]) -> Clause:
 
 
 def _on_the_day_of(reason: Clause, clause: Clause) -> Clause:
-    """Read "it is for tomorrow, ping me at 8:30"."""
-    is_day_ahead = reason.days and not (
-        reason.verbs or reason.has("past") or reason.has("negation")
-    )
-    if (
-        is_day_ahead
-        and time_alone(" ".join(clause.days))
-        and not re.search(r"\d:|this afternoon", reason.days[-1])  # which is mostly over
-    ):
-        return replace(clause, days=(f"{reason.days[-1]} {clause.days[0]}",))
-    return clause
+    """Read "it is for tomorrow, ping me at 8:30", or "ping me an hour before"."""
+    if not reason.days or reason.has("past") or reason.has("negation"):
+        return clause
+    told = reason.days[-1]
+    is_of_another = clause.is_explicit and clause.references != reason.references
+    if LEANING_DAY.fullmatch(clause.days[0]) and not (is_of_another or "done" in reason.verbs):
+        return replace(clause, text=f"{clause.text} {DAY}", days=(clause.days[0], told))
+    if reason.verbs or not time_alone(" ".join(clause.days)) or "this afternoon" in told:
+        return clause  # an afternoon is mostly over
+    day = f"{re.sub(HOUR, '', told).strip()} {clause.days[0]}".strip()
+    occasion, reminder = read_when(told, clock.now()), read_when(day, clock.now())
+    if occasion and reminder and occasion.at and reminder.at and reminder.at > occasion.at:
+        raise Unsure(WHICH_DAY)  # on that day it would be too late
+    return replace(clause, days=(day,))
 
 
 def _unread_day(clause: Clause) -> str:

@@ -34,7 +34,8 @@ _GROUP = re.compile(
     rf"{_SOME}(?:(?:(?P<old>old(?:er)?|backlog|resurfaced)|(?P<new>new(?:er)?)"
     r"|(?P<overdue>overdue)) (?:ones|items|articles|links|posts|saves|stuff|to[ -]?dos|tasks)"
     r"|(?P<reading>articles|reading)"
-    r"|(?:(?P<todos>to[ -]?dos|tasks|chores|reminders)|(?P<todo>to[ -]?do|task|reminder)))\b"
+    r"|(?:(?P<todos>to[ -]?dos|tasks|chores|errands|reminders)"
+    r"|(?P<todo>to[ -]?do|task|reminder)))\b"
     rf"(?! (?!{words('setting').pattern})(?:about|on(?! \w+day)|from|by|list"
     r"|(?:for|of) (?:the |item |number |#)?(?:\d++(?! ?(?:d|w|m|day|week|month)s?\b)|\w+ one)))"
 )

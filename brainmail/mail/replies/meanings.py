@@ -115,7 +115,8 @@ def _accounts_for(verb: str, clause: Clause, numbers: ItemNumbers, references: R
         return bool(is_moved) and {*numbers} <= {*references.listing.todos}
     names = " ".join(references.listing.names.get(number, "") for number in numbers)
     stray = {word for word in clause.telling if not stem_set(word) <= stem_set(names)}
-    core = re.match(rf".*[|{ITEMS}]", clause.beside_verbs.partition(" to |")[0])
+    purpose = " to " if clause.asks_for_reminder and clause.days else " to |"
+    core = re.match(rf".*[|{ITEMS}]", clause.beside_verbs.partition(purpose)[0])
     if stray & {*words_beyond(core[0] if core else "", *KNOWN, "judging")}:
         return False
     return not stray or verb not in _WEAK or bool(_TIMED.search(clause.beside_verbs))
@@ -329,4 +330,6 @@ def settled(
         if numbers or not command.numbers:
             commands.append(Command(verb, numbers, command.rest, command.verb == DISMISS))
     commands = [*dict.fromkeys(commands)]
-    return [c for c in commands if c.verb != LEAVE] or commands, doubts
+    # What is left as it is goes without saying, unless an order on it has given way.
+    overruled = items_of(DISMISS, NOT_NOW)
+    return [c for c in commands if c.verb != LEAVE or overruled & {*c.numbers}] or commands, doubts

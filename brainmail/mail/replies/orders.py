@@ -32,6 +32,7 @@ from brainmail.mail.replies.references import (
     GUESS,
     WHICH,
     ItemNumbers,
+    Listing,
     References,
     Unsure,
     is_pronoun,
@@ -142,10 +143,11 @@ class ClauseReader:
 
     def _purpose(self, clause: Clause, written: str) -> str:
         """Return what "remind me on Monday to share it with Kim" is for, to come back with it."""
-        is_for = clause.asks_for_reminder and re.search(rf"{DAY} to \w", clause.text)
-        if not (is_for and self.says_something(clause)):
+        is_for = clause.asks_for_reminder and re.search(rf"(?:{DAY}|\bme) to \w", clause.text)
+        if not (is_for and clause.days and self.says_something(clause)):
             return ""
-        found = re.search(rf"{re.escape(clause.days[0])} to (.+)", _as_typed(clause, written), re.I)
+        day = re.escape(clause.days[0])
+        found = re.search(rf"(?:{day}|\bme) to (.+?)(?: {day})?$", _as_typed(clause, written), re.I)
         return found[1] if found else ""
 
     def says_something(self, clause: Clause) -> bool:
@@ -499,12 +501,22 @@ class ClauseReader:
         if not clause.unknown:
             is_other = self._may_mean_another(clause, verbs)
             return self.references.ask() if is_other else self._implied(clause)
+        return self._by_their_words(clause, verbs, is_order)
+
+    def _by_their_words(self, clause: Clause, verbs: list[str], is_order: bool) -> ItemNumbers:
+        """Return the items of a clause that has no reference, but may have words of a title."""
         is_for_a_purpose = re.search(r"\| (?:to|for my) ", clause.beside_verbs)
         if is_for_a_purpose and self.references.latest and any(map(clause.asks_to_see, verbs)):
             return self.references.implied()  # "can I have the full text to print?"
-        if _is_of_the_subject(clause, verbs):
+        if _is_of_the_subject(clause, verbs, self.references.listing):
             return ()
         numbers = self._explicit(clause)
+        if (
+            verbs == ["move"]
+            and not clause.is_request
+            and Command("done", numbers) in self.commands
+        ):
+            return ()  # in "talked to Kim, the form is due on Friday", that is what came of it
         is_own = not clause.is_of_another or re.search(r"ones? \|$", clause.beside_verbs)
         is_meant = (is_order or clause.is_request) and is_own and "the wrong" not in clause.text
         # "Car's done" may be any to-do, such as an oil change.
@@ -561,10 +573,12 @@ def _is_exception(clauses: list[Clause], place: int) -> bool:
     return clause.is_exception or bool(follows_all and is_named)
 
 
-def _is_of_the_subject(clause: Clause, verbs: list[str]) -> bool:
+def _is_of_the_subject(clause: Clause, verbs: list[str], listing: Listing) -> bool:
     """Whether a word of a title means the thing itself: "I love sourdough", "more sleep"."""
     if verbs == [PRAISE]:
         return not re.search(r"\b(?:was|loved)\b", clause.text)
+    if verbs == ["keep"]:  # "keeping the shoes", of "Return the shoes"
+        return "keeping" in clause.text and not clause.days and bool(to_dos_in(clause, listing))
     if verbs in (["more"], ["full"]):
         return not re.search(r"\b(?:on|about|of|for)\b", clause.text)
     if {*verbs} <= {"done", "read"}:  # "saw a talk on Raft"

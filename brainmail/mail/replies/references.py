@@ -37,7 +37,7 @@ _RANGE = rf"{_NUMBER}(?:(?: ?[-–] ?| (?:to|through|thru) ){_NUMBER})?"
 _END = rf"(?:first|top|last|bottom|final) (?:(?!one){_CARDINAL}|\d\b|couple)"
 _PLACE = (
     r"(?:(?:second|next)[ -](?:to[ -])?last|penultimate|last|final|top|bottom"
-    rf"|{'|'.join(_ORDINALS)}|\d\d?(?:st|nd|rd|th))\b"
+    rf"|{'|'.join(_ORDINALS)}|(?:\d|10|\d\d(?=..{_NOUN}))(?:st|nd|rd|th))\b"  # "the 31st" is a day
 )
 _NO_EDGE = rf"(?!the (?:top|bottom)(?!{_NOUN}| and))"  # in "I only read the top"
 _ONE = (
@@ -275,6 +275,7 @@ class References:
             if found[1] and not (self._named or self._numbered - but):
                 return ()
             but |= self._named | self._numbered if found[1] else set()
+            but.update(self.listing.sections.get("tomorrow", ()))  # which are not yet asked for
             if re.search("articles|posts|links|read", phrase):
                 but.update(self.listing.todos)
             rest = tuple(number for number in self.listing.order if number not in but)

@@ -10,7 +10,7 @@ from brainmail.text.sentences import stop_words
 from brainmail.text.stems import stem
 from brainmail.text.todos import is_task_verb
 
-_TASK_START = re.compile(r"(?:^(?!remind me)|[,;:] |\b(?:to|must|please) )([\w-]+)")
+_TASK_START = re.compile(r"(?:^|[,;:] |\b(?:to|must|please) )(?!remind me)([\w-]+)")
 _LIGHT_VERB = re.compile(r"(?:i |i've |we |just )*(got|had) (?:the|my|our|some) ")  # else a filler
 _STILL_AHEAD = re.compile(r"\b(?:be|being|get|gets|getting|want|need)\b")
 _DAY_AHEAD = re.compile(r"(?!for |until |till ).*\b(?:tomorrow|tonight|next|in|by|later)\b")

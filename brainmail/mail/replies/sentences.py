@@ -24,6 +24,7 @@ from brainmail.mail.replies.spelling import respelt
 from brainmail.mail.replies.vocabulary import WHEN, words, words_beyond
 from brainmail.text.sentences import stop_words
 from brainmail.text.todos import find_todos, starts_task
+from brainmail.text.when import count_in
 
 _MUST = re.compile(r"(?:i|we|need|want)\b")
 _A_REMINDER = re.compile(r"\b(?:the|my) (?:\w+ ){1,3}(?:reminder|to-?do)\b")
@@ -76,8 +77,6 @@ MINUTES = re.compile(
     r"(min|hour|hr)\w*",
     re.I,
 )
-_COUNTS = {"half an": 0.5, "an": 1, "five": 5, "ten": 10, "fifteen": 15, "twenty": 20}
-_COUNTS |= {"thirty": 30, "forty": 40}
 _CHOOSING = re.compile(
     r"\b(?:what|which|where|anything|something|any|pick|recommend|suggest|surprise)|^next\b"
 )
@@ -94,7 +93,8 @@ _FOR_READING = re.compile(
 )
 _OF_AN_OWNER = r"\w's \w+ (?:\w+ )?(?:is|are)\b"  # "the dentist's number is"
 _PLACE_OR_FIGURE = re.compile(
-    rf"\d|{_OF_AN_OWNER}|(?:\b(?:is|are|lives?)|'s) (?:now |kept )?(?:called|at|in"
+    rf"\d(?!\d?(?:st|nd|rd|th)\b)|{_OF_AN_OWNER}"
+    r"|(?:\b(?:is|are|lives?)|'s) (?:now |kept )?(?:called|at|in"
     r"|on|under|behind|inside|next to|with) "
 )
 
@@ -297,6 +297,12 @@ def asks_for_reminder(plain: str) -> bool:
     return any(clause.asks_for_reminder for clause in _clauses(plain))
 
 
+def reminds_of_it(plain: str) -> bool:
+    """Whether it opens on a reminder with a day, whose task is done to "it"."""
+    is_on_it = re.match(r"remind me to \w+ (?:\w+ )?(?:it|them)\b", plain)
+    return bool(is_on_it) and any(clause.days for clause in _clauses(plain)[:1])
+
+
 def only_to_do(sentences: list[str], listing: Listing) -> ItemNumbers:
     """Return the mail's one to-do, if these plain sentences tell of its deed or of nothing."""
     if len(listing.todos) != 1:
@@ -438,6 +444,14 @@ def asks_for_reading(clause: str, sentence: str) -> bool:
     return bool(is_asked and is_open and (_FOR_READING.search(clause) or MINUTES.search(sentence)))
 
 
+def asks_on_a_subject(plain: str) -> bool:
+    """Whether it ends as "got 10 minutes, anything on Raft?" does, which search must answer."""
+    timeless = words("setting").sub("", MINUTES.sub("", plain))
+    return bool(
+        re.search(r"\b(?:anything|something)(?: \w+){0,3} (?:on|about) \w[^,;]*\?$", timeless)
+    )
+
+
 def says_more_than_a_wish(plain: str) -> bool:
     """Whether it has words beyond those of a request for something to read."""
     said = words_beyond(MINUTES.sub("", plain), "choosing", "setting", "filler")
@@ -447,8 +461,7 @@ def says_more_than_a_wish(plain: str) -> bool:
 def minutes_in(text: str) -> str:
     if not (found := MINUTES.search(text)):
         return ""
-    count = _COUNTS.get(found[1].lower()) or int(found[1])
-    return str(round(count * (1 if found[2].lower() == "min" else 60)))
+    return str(round(count_in(found[1].lower()) * (1 if found[2].lower() == "min" else 60)))
 
 
 def is_rhetorical(plain: str) -> bool:

@@ -27,7 +27,7 @@ _PART = (
     r"(?:(?:early|mid|late|later|sometime|some time|(?:the )?(?:start|beginning|middle"
     r"|end) of)[ -])"
 )
-_HOUR = (
+HOUR = (
     r"(?:(?:at )?\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|(?:at )?(?:noon|midday)"
     r"|(?<!look )(?<!looked )(?<!a go )(?<!crack )at (?:half (?:past )?)?"
     r"(?:\d\d?(?:[:.]\d\d)?|two|three|four|five|six|seven|eight|nine|ten|eleven)(?: ?[ap]m)?)"
@@ -36,12 +36,19 @@ VAGUE_DAY = (
     r"(?:later(?: on)?|eventually|at some point|a (?:while|rainy day)"
     r"|(?:an|some )other (?:day|time))"
 )
+# These lean on a day that was told before them, or on the item's own.
+LEANING_DAY = re.compile(
+    rf"(?:(?:the|fifteen|forty|{_COUNT}) (?:min(?:ute)?|hour|night|evening|day|week)s?"
+    r" (?:before(?:hand| it| that)?|in advance)|that (?:morning|afternoon|evening))"
+    r"(?= ?(?:$|[^\w ]|please|instead|thanks))"
+)
 _DAYS = (
+    LEANING_DAY.pattern,
     r"\d{4}-\d\d-\d\d",
     r"\d{1,3} ?(?:d|w|wks?|m|mo|y)",
     rf"(?:another )?{_COUNT} ?(?:more )?(?:hour|day|week|fortnight|month|year)s?(?:'s?)?"
     rf"(?: or (?:two|so))?(?: time| from (?:now|today)| today| (?:on|from) {_WEEKDAY})?",
-    r"in \d{1,3} min(?:ute)?s|\d{1,3} min(?:ute)?s?(?= before| in advance)",
+    r"in \d{1,3} min(?:ute)?s",
     rf"(?:the )?{ORDINAL} of {MONTH}",
     rf"(?:{_WEEKDAY},? )?(?!may ){MONTH} (?:{ORDINAL}|\d\d?)\b(?:,? \d{{4}})?",
     rf"(?:after |next week (?:on )?)?(?:(?:next|this coming|this|coming) )?{_WEEKDAY}"
@@ -69,10 +76,10 @@ WHEN = re.compile(
     rf"\b(?:(?:{_LEAD}|(?<=\d )|(?<=try |say )|(?<=→ )"
     rf"|(?<=-> ))(?:{_PART})?(?:{'|'.join(_LED_DAYS)})"
     rf"|{_DAY_OF_MONTH}"
-    rf"|{_LEAD}?(?:{_HOUR} (?:on )?)?(?:{_PART})?(?:{'|'.join(f'(?:{d})(?![a-z])' for d in _DAYS)})"
-    rf"|{_LEAD}?{_HOUR})"
+    rf"|{_LEAD}?(?:{HOUR} (?:on )?)?(?:{_PART})?(?:{'|'.join(f'(?:{d})(?![a-z])' for d in _DAYS)})"
+    rf"|{_LEAD}?{HOUR})"
     r"(?: (?:morning|afternoon|evening|night|lunchtime|(?:after|at) lunch(?:time)?))?"
-    rf"(?: (?:{_HOUR}|\d\d?\.[0-5][05]))?\b(?! ago)"
+    rf"(?: (?:{HOUR}|\d\d?\.[0-5][05]))?\b(?! ago)"
 )
 
 
