@@ -143,13 +143,19 @@ def mark_done(library: "Library", item: Item, done: bool = True) -> Result:
     library.timeline.append(kinds.DONE, {"done": done}, [item.id])
     if not done:
         return Result("Open again: {item}")
-    return Result("Done: {item}. It will not come back, and search still finds it.", "Done: {item}")
+    return _closed("Done: {item}", item)
 
 
 def skip(library: "Library", item: Item) -> Result:
     """Mark the item done, but not as a sign of what the user likes to read."""
     library.timeline.append(kinds.DONE, {"done": True, "skipped": True}, [item.id])
-    said = "Skipped: {item}"
+    return _closed("Skipped: {item}", item)
+
+
+def _closed(said: str, item: Item) -> Result:
+    """Of a note or a to-do, that goes without saying."""
+    if item.is_plain_note:
+        return Result(said)
     return Result(f"{said}. It will not come back, and search still finds it.", said)
 
 

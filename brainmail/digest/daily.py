@@ -18,6 +18,7 @@ from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.library.saves import DatedSave, due_saves, saves_in, saves_of_newest_notes
 from brainmail.library.sent_mail import SentMail
+from brainmail.library.todos import open_todos
 from brainmail.outgoing.content import MOST_IN_FULL, Line, MailContent, MailSection, numbered
 from brainmail.text.wording import long_day
 
@@ -29,6 +30,8 @@ _FEWEST_TO_GROUP = 3
 _STAYS_DUE = "These will be in a later digest."
 # On a day with no saves, old items that were all seen this lately are not worth a mail.
 _REST = timedelta(days=30)
+_DAY = timedelta(days=1)
+_NOON = 12
 
 
 def newest_saves(library: Library) -> list[DatedSave]:
@@ -62,18 +65,28 @@ class DailyEditor:
         woken = [i for i in back_from_snooze(self._library, self._today) if i.id not in taken]
         wanted = self._config.digest.resurface if lines or self._config.digest.quiet_days else 0
         ties = [(line.item, old) for line in lines[:MOST_IN_FULL] for old in self._older(line.item)]
-        remarks = resurfacer.recalled(taken | {item.id for item in woken}) if wanted else []
+        tomorrow = self._tomorrow(taken := taken | {item.id for item in woken})
+        taken |= {line.item.id for line in tomorrow.lines}
+        remarks = resurfacer.recalled(taken) if wanted else []
         old = resurfacer.choose(wanted, taken | {line.item.id for line in remarks}, ties)
         if scheduled and not (todos or woken or remarks or self._has_news(lines, old, resurfacer)):
             lines, old = [], []
         snoozed = [Line(item, item.note) for item in woken]
         returning = [
+            tomorrow,
             MailSection("Back from snooze", "full", snoozed, resurfaced=True),
             MailSection("From your notes", "remarks", remarks, resurfaced=True),
             MailSection("From your backlog", "full", old, resurfaced=True),
         ]
         content = self._content(self._today, lines, returning, todos)
         return replace(content, settles=_settled(lines, saves))
+
+    def _tomorrow(self, taken: set[str]) -> MailSection:
+        """Give notice of what an evening digest would else bring when its day is over."""
+        is_late = self._config.digest.time.hour >= _NOON
+        todos = open_todos(self._library, self._config.zone, self._today + _DAY) if is_late else []
+        lines = [Line(item, item.note) for item in todos if item.id not in taken]
+        return MailSection("Tomorrow", "todos", lines, resurfaced=True)
 
     def _has_news(self, lines: list[Line], old: list[Line], resurfacer: Resurfacer) -> bool:
         shown = resurfacer.last_shown
@@ -128,7 +141,7 @@ class DailyEditor:
         articles = [line for line in ready if not line.item.is_plain_note]
         notes = [line for line in ready if line.item.is_plain_note]
         items = [line.item for line in lines]
-        old = [line.item for section in returning for line in section.lines]
+        old = [line.item for each in returning if each.style != "todos" for line in each.lines]
         sections = [
             MailSection("To do", "todos", leading, resurfaced=True),
             *self._article_sections(articles, {item.id for item in items}),

@@ -9,6 +9,7 @@ from email.header import Header
 from email.message import EmailMessage
 from email.policy import Policy
 from email.utils import format_datetime, formataddr
+from itertools import takewhile
 from typing import cast
 from urllib.parse import quote
 
@@ -284,7 +285,7 @@ class Renderer:
             "content": content,
             "opening": [_prose_or_code(unlinked(paragraph)) for paragraph in content.opening],
             "sections": show(content, self.config.zone),
-            "leading": sum(section.style == "todos" for section in content.sections[:1]),
+            "leading": len([*takewhile(lambda each: each.style == "todos", content.sections)]),
             "mark": marks.mark_for(self.token),
             "mailto": self._mailto if self.config.me.addresses else None,
             "picture": self._picture,

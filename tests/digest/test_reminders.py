@@ -8,6 +8,7 @@ from icalendar import Calendar
 
 from brainmail.actions import curate, personal
 from brainmail.actions.table import action_named, perform
+from brainmail.digest.daily import DailyEditor
 from brainmail.errors import UsageError
 from brainmail.exports.calendar import calendar_lines
 from brainmail.library.backlog import ensure_cutoff
@@ -67,6 +68,42 @@ def test_it_leads_on_its_day_and_stays_until_it_is_done(brain, mails):
         assert form.index("Was due Friday 13") < form.index("You saved 1") < form.index("Tides")
     do(brain, "done", item)
     assert mails(16) == []
+
+
+def test_an_evening_digest_gives_notice_of_tomorrows_to_dos(brain, mails):
+    item = write(brain, "Call the dentist on Friday")
+    mails(10)
+    shelve(brain, "Tides")
+    assert "dentist" not in text_of(*mails(11))
+    shelve(brain, "Raft")
+    (thursday,) = mails(12)
+    assert thursday["Subject"] == "Raft"
+    notice = "Tomorrow -------- 2. Call the dentist on Friday Reminder: Friday 13 March"
+    assert notice in text_of(thursday)
+    receive(brain, reply_to(thursday, "all done"))
+    assert subjects(mails(13))[-1] == "To do: Call the dentist on Friday"
+    assert brain.library.get(item.id).remind_on == FRIDAY
+
+
+def test_a_morning_digest_gives_no_notice(brain, mails):
+    write(brain, "Call the dentist on Friday")
+    mails(10)
+    shelve(brain, "Tides")
+    mails(12, 7)
+    early = brain.config.digest.model_copy(update={"time": time(7)})
+    config = brain.config.model_copy(update={"digest": early})
+    shelve(brain, "Raft")
+    editors = (DailyEditor(each, brain.library) for each in (config, brain.config))
+    assert [e.next().sections[-1].heading for e in editors] == ["", "Tomorrow"]
+
+
+def test_a_task_that_is_snoozed_becomes_a_to_do_but_a_thought_does_not(brain, mails):
+    task, thought = write(brain, "Buy furnace filters"), write(brain, "Queues hide overload")
+    mails(10)
+    assert do(brain, "snooze", task, "friday").remind_on == FRIDAY
+    assert do(brain, "snooze", thought, "friday").remind_on is None
+    assert subjects(mails(13)) == ["To do: Buy furnace filters"]
+    assert subjects(mails(14)) == ["Still to do: Buy furnace filters"]
 
 
 def test_a_reply_that_waited_through_sleep_counts_before_the_next_digest(brain, mails):
