@@ -23,8 +23,7 @@ from benchmarks import extraction
 from benchmarks.block_labels import FOLDS, Example, Row, examples, fold_of
 from benchmarks.data import parser
 from brainmail.media.html import classifier
-from brainmail.media.html.classifier import Classifier, Forest
-from brainmail.media.html.features import Columns, context, features, table_of
+from brainmail.media.html.classifier import Classifier, Columns, Forest, context, features, table_of
 from brainmail.media.html.outline import Numbers
 
 Stored = dict[str, Any]

@@ -24,7 +24,7 @@ from benchmarks import blogs
 from benchmarks.data import parser, rows, scorer
 from brainmail.analysis.outline import marked_blocks
 from brainmail.analysis.salience import Salience, all_stems
-from brainmail.analysis.standing import can_open, context_signals, is_statement, is_usable
+from brainmail.analysis.selection import can_open, context_signals, is_statement, is_usable
 from brainmail.analysis.summary import point_of, salience_of
 from brainmail.analysis.weights import ContextSignals, SentenceSignals, Weights, WordSignals
 from brainmail.analysis.wording import untied

@@ -10,7 +10,7 @@ from brainmail.actions.curate import mark_private
 from brainmail.actions.remind import put_off
 from brainmail.conversation.replies import Conversation
 from brainmail.errors import BrainmailError
-from brainmail.mcp.tools import Tools
+from brainmail.mcp.server import Tools
 from brainmail.outgoing.content import Line, MailContent, MailSection
 from brainmail.outgoing.rendering import Renderer
 from tests.mcp.test_server import call, reply

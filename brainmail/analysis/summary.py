@@ -4,19 +4,19 @@ An article gives its point, a thread its question and best answer, a repository 
 paper what it found.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, islice, takewhile
 
-from brainmail.analysis.contents import contents
 from brainmail.analysis.outline import body_sentences, marked_blocks, section_role
-from brainmail.analysis.salience import Salience
+from brainmail.analysis.salience import Salience, all_stems
 from brainmail.analysis.selection import SentenceChooser
 from brainmail.analysis.threads import best_replies, posts_of
 from brainmail.analysis.weights import WEIGHTS, Weights
-from brainmail.analysis.wording import cue, plain
+from brainmail.analysis.wording import cue, is_prose, plain
 from brainmail.text.sentences import is_finished, language_of, sentences, word_count
-from brainmail.text.shape import PARAGRAPH, SPEAKER, TextBlock
+from brainmail.text.shape import HEADINGS, PARAGRAPH, SPEAKER, TextBlock
 from brainmail.text.stems import content_stems
 
 MOST_WORDS = 70
@@ -30,6 +30,17 @@ _FEWEST_SEQUELS = 2  # one more post by the asker is only an afterthought
 _README_SENTENCES = 6
 _ABSTRACT_SENTENCES = range(3, 16)
 _OWN_WORDS = 0.75  # the share of a description's words that the text must have
+
+_FEWEST_FOR_CONTENTS = 40  # sentences
+_FEWEST_HEADINGS = 3
+_HEADING_WORDS = 6
+_HEADING_CHARACTERS = 50
+_CONTENTS_WORDS = 16
+_FEWEST_USES = 2  # of one of a heading's terms: the text seldom speaks of its "Introduction"
+_NUMBER = re.compile(
+    r"^(?:(?i:step|part|chapter|tip|lesson) #?\d+ ?[.:–—-]|(?:\d[\d.]*|[a-h])[.):]) "
+)
+_IN_QUOTES = re.compile('["“][^"“”]+["”]')
 
 
 def summarise(
@@ -59,7 +70,7 @@ def salience_of(title: str, parts: Sequence[TextBlock]) -> Salience:
 
 def point_of(salience: Salience, weights: Weights = WEIGHTS) -> str:
     """Return an article's best sentences and, if it is long, what it covers."""
-    chooser, covers = SentenceChooser(salience, weights), contents(salience)
+    chooser, covers = SentenceChooser(salience, weights), _contents(salience)
     if point := chooser.best(MOST_WORDS - word_count(covers)):
         return f"{point} {covers}".rstrip()
     return chooser.first(MOST_WORDS)
@@ -148,3 +159,46 @@ def _with_stops(parts: Sequence[TextBlock]) -> list[TextBlock]:
         else part
         for part in parts
     ]
+
+
+def _contents(salience: Salience) -> str:
+    """Return a line such as "Covers: Sharding; Failover; Backups; Costs.", or nothing.
+
+    It is made of a long text's own headings: no two of a survey's sentences can tell that.
+    """
+    if len(salience.sentences) < _FEWEST_FOR_CONTENTS:
+        return ""
+    for level in HEADINGS:
+        texts = dict.fromkeys(_heading_name(h.text) for h in salience.headings if h.mark == level)
+        if len(chosen := _telling(salience, list(texts))) >= _FEWEST_HEADINGS:
+            return f"Covers: {'; '.join(chosen)}."
+    return ""
+
+
+def _heading_name(heading: str) -> str:
+    name = _NUMBER.sub("", heading).strip(" .:")
+    name = name[1:-1] if _IN_QUOTES.fullmatch(name) else name
+    return name[:1].upper() + name[1:] if name.split(" ")[0].isalpha() and name != heading else name
+
+
+def _telling(salience: Salience, headings: list[str]) -> list[str]:
+    """Return, in order, the headings that fit and whose subjects the text dwells on most."""
+    uses = {heading: _uses(salience, heading) for heading in headings if _is_name(heading)}
+    chosen, room = set(), _CONTENTS_WORDS
+    for heading in sorted(uses, key=uses.__getitem__, reverse=True):
+        if uses[heading] >= _FEWEST_USES and word_count(heading) <= room:
+            chosen.add(heading)
+            room -= word_count(heading)
+    return [heading for heading in headings if heading in chosen]
+
+
+def _is_name(heading: str) -> bool:
+    is_short = len(heading) <= _HEADING_CHARACTERS and word_count(heading) <= _HEADING_WORDS
+    is_plain = is_prose(heading) and not heading.endswith(("?", "!"))
+    is_own = section_role(heading) == "body" and not cue("stock_heading").fullmatch(plain(heading))
+    return is_short and is_plain and is_own
+
+
+def _uses(salience: Salience, heading: str) -> int:
+    terms = set(all_stems(heading, salience.language)) - salience.grammar - salience.title
+    return max(map(salience.counts.__getitem__, terms), default=0)

@@ -1,19 +1,19 @@
-"""Items as a folder of Markdown notes. Saved text is escaped, so no page's markup is live.
+"""Items as a folder of Markdown notes, which keep their form in Obsidian.
 
-A manifest holds the hash of each file as it was exported. Only a file that still has that hash is
-ever replaced or removed.
+Saved text is escaped, so nothing in a note would run or be fetched. A manifest holds the hash of
+each file as it was exported. Only a file that still has that hash is ever replaced or removed.
 """
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from brainmail.atomic import make_private, write_atomically
 from brainmail.errors import BrainmailError, UsageError
-from brainmail.exports.obsidian import article_markdown, note_markdown
 from brainmail.hashing import file_hash
 from brainmail.library.item import Annotation, File, Item
 from brainmail.library.library import Library
@@ -30,6 +30,17 @@ _NAME_BYTES = 120  # leaves room for the id and for a draft's name within any fi
 _NOT_IN_NAME = re.compile(r'[\s\\/:*?"<>|#^\[\]%`$=\u202a-\u202e\u2066-\u2069]+')
 # YAML ends a line at some of these, and template plug-ins run what follows "<%".
 _NOT_BARE_IN_YAML = re.compile(r"[<\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+_LIST_ITEM = re.compile(r"([ \t]*)([-*+•◦]|\d{1,9}[.)]) +(\[[ xX]\] )?(\S.*)")
+_NEST = r"(?:[ >]|- |\d{1,9}\. )*"  # the quotations and list items that a line is in
+_FENCE = re.compile(rf"({_NEST})(`{{3,}})([^`]*)")
+_HEADING = re.compile(rf"^({_NEST})(#{{1,6}}) ")
+_INLINE = re.compile(
+    r"\\.|(?P<ticks>`+)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+    r"|(?P<in_link>\[)?!\[(?P<alt>(?:\\.|[^\\\]])*)\]\((?P<url>[^)\s]*)\)"
+)
+_JOINER = "\u2060"  # invisible, and enough to keep a plug-in from taking code for a command
+_TOP_HEADING = 3  # the note's title and its sections stand above
 
 
 def note_name(item: Item) -> str:
@@ -77,7 +88,7 @@ def _body(item: Item, article: str, aside: str) -> Iterator[str]:
     for file in item.files:
         yield f"{'!' if is_shown_inline(file.media_type) else ''}[[{attachment_name(file)}]]"
     sections = {
-        "Note": note_markdown(item.note),
+        "Note": _note_markdown(item.note),
         "Remarks and highlights": "\n\n".join(map(_annotation, item.annotations)),
         "Not read": escaped(item.error or ""),
         "Notice": escaped("\n\n".join(item.notices)),
@@ -93,7 +104,7 @@ def _body(item: Item, article: str, aside: str) -> Iterator[str]:
 
 def _annotation(annotation: Annotation) -> str:
     passage = "\n".join(f"> {line}" for line in escaped(annotation.quote or "").splitlines())
-    parts = (f"**{annotation.at:%Y-%m-%d}**", passage, note_markdown(annotation.text))
+    parts = (f"**{annotation.at:%Y-%m-%d}**", passage, _note_markdown(annotation.text))
     return "\n\n".join(filter(None, parts))
 
 
@@ -150,7 +161,7 @@ def _files_of(
 ) -> Iterator[tuple[str, bytes]]:
     paths = {url: attachment_name(file) for url, file in pictures.items()}
     is_note = library.text(item).strip() in item.note
-    article = "" if is_note else article_markdown(library.markdown(item), paths)
+    article = "" if is_note else _article_markdown(library.markdown(item), paths)
     yield note_name(item), note_of(item, article, library.aside(item)).encode()
     for file in (*item.files, *pictures.values()):
         if library.timeline.has_blob(file.blob):
@@ -213,3 +224,73 @@ def _read_manifest(path: Path) -> dict[str, str]:
 
 def _is_in_vault(path: Path) -> bool:
     return path.parent in (Path(), Path(ATTACHMENTS)) and path.name not in ("", "..")
+
+
+def _note_markdown(text: str) -> str:
+    """Return the user's own text escaped, but for its lists, which keep their nesting."""
+    lines: list[str] = []
+    indents: list[int] = []  # of the open list's levels
+    for line in scrubbed(text).splitlines():
+        was_in_list = bool(indents)
+        if item := _LIST_ITEM.fullmatch(line):
+            indent, marker, box, words = item.groups("")
+            width = len(indent.expandtabs(4))
+            indents = [*(each for each in indents if each < width), width]
+            marker = marker if marker[0].isdigit() else "-"
+            line = f"{'    ' * (len(indents) - 1)}{marker} {box}{escaped(words)}"
+        else:
+            indents, line = [] if line[:1].strip() else indents, escaped(line)
+        if was_in_list != bool(indents) and lines and lines[-1]:
+            lines.append("")
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _article_markdown(markdown: str, pictures: Mapping[str, str]) -> str:
+    """Fit a page's Markdown into a note. `pictures` has the path of each that is kept, by URL."""
+    return "\n".join(_article_lines(markdown, pictures)).replace("<%", f"<{_JOINER}%")
+
+
+def _article_lines(markdown: str, pictures: Mapping[str, str]) -> Iterator[str]:
+    ticks, is_first = "", False
+    for line in markdown.split("\n"):
+        fence = _FENCE.fullmatch(line)
+        if ticks:
+            ticks = "" if fence and fence[2] == ticks and not fence[3] else ticks
+            yield _inert(line) if is_first else line
+        elif fence:
+            ticks = fence[2]
+            yield fence[1] + ticks + (fence[3] if _is_only_shown(fence[3]) else "")
+        else:
+            line = _HEADING.sub(_lowered, line)
+            yield _INLINE.sub(lambda found: _inline(found, pictures), line)
+        is_first = bool(fence and ticks) or (is_first and not line.strip(" >"))
+
+
+def _lowered(heading: re.Match[str]) -> str:
+    return f"{heading[1]}{'#' * min(6, max(_TOP_HEADING, len(heading[2]) + 1))} "
+
+
+def _inline(found: re.Match[str], pictures: Mapping[str, str]) -> str:
+    if found["ticks"]:
+        return found["ticks"] + _inert(found["code"]) + found["ticks"]
+    if found["url"] is None:
+        return found[0]
+    opening, label = found["in_link"] or "", found["alt"] or "Picture"
+    if path := pictures.get(found["url"]):
+        return f"{opening}![{found['alt']}]({quote(path)})"
+    # To show one that is not kept would tell its publisher each time that the note is opened.
+    return opening + label if opening else f"[{label}]({found['url']})"
+
+
+def _inert(code: str) -> str:
+    """Dataview runs code that begins with "=" or "$="."""
+    return re.sub(r"^([\s>]*)(?=\$?=)", rf"\1{_JOINER}", code)
+
+
+@cache
+def _is_only_shown(language: str) -> bool:
+    """Obsidian and its plug-ins run blocks such as "query", so a language must be a known one."""
+    from pygments.lexers import get_all_lexers
+
+    return language == "math" or any(language in aliases for _, aliases, _, _ in get_all_lexers())

@@ -1,15 +1,22 @@
-"""From the responses stored for a link to its article, without the network."""
+"""From the responses stored for a link to its article, without the network.
+
+Each response has a role, which tells how to read it:
+
+(none)        the link's own page or file
+next-page     a page that may continue it
+archived      the Wayback Machine's copy, in its place
+SITE/NAME     an answer of a site's service: see `sites/table.py`
+linked/ROLE   any of these, for the article that a discussion is about
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from brainmail.fetch import roles
-from brainmail.fetch.joining import continued
-from brainmail.fetch.paging import read_pages
+from brainmail.fetch.paging import continued, read_pages
 from brainmail.fetch.sameness import is_plain_http, without_echo
 from brainmail.hashing import stable_id
 from brainmail.media.markup import parse, shown_text
-from brainmail.media.types import read
+from brainmail.media.types import label_in, read
 from brainmail.media.values import LONGEST_TITLE, MAX_LINKS, Page, ReadError, Resource, cut_to_limit
 from brainmail.privacy.unopened import is_action_link, why_unopened
 from brainmail.text.urls import clean_url
@@ -19,10 +26,14 @@ _LIKE_A_PORTAL = {"sign-in wall", "consent wall", "paywall", "script-only page",
 _WALL_BYTES = 500_000
 _DISCUSSION = Page("", "Discussion", markdown="## Discussion", shape="2")
 
+NEXT_PAGE = "next-page"
+ARCHIVED = "archived"
+LINKED = "linked/"
+
 
 def extract(url: str, responses: Sequence[Resource]) -> Page:
     """Read what `retrieve` gave for `url`, or raise ReadError. An attached file has no URL."""
-    responses = roles.with_roles(url, responses)
+    responses = _with_roles(url, responses)
     try:
         page = _read(url, responses)
         if not page.text:
@@ -55,7 +66,7 @@ def _hash_of_shown(url: str, response: Resource) -> str:
 
 def _read(url: str, responses: Sequence[Resource]) -> Page:
     first = responses[0]
-    if first.role == roles.ARCHIVED:
+    if first.role == ARCHIVED:
         return replace(read(replace(first, url=url)), addresses=(url,), archived=True)
     if first.role:
         return _read_site(responses)
@@ -74,7 +85,7 @@ def _read_site(responses: Sequence[Resource]) -> Page:
     named = {each.role: each for each in answers}
     page = site.read(named)
     if link := site.linked(named):
-        return _after_article(page, clean_url(link), _under(roles.LINKED, responses))
+        return _after_article(page, clean_url(link), _under(LINKED, responses))
     return page
 
 
@@ -99,3 +110,17 @@ def _after_article(thread: Page, link: str, responses: Sequence[Resource]) -> Pa
         title=article.title or thread.title,
         addresses=thread.addresses,
     )
+
+
+def _with_roles(url: str, responses: Sequence[Resource]) -> Sequence[Resource]:
+    """Give roles to responses that were stored in format 1, where their types and number told."""
+    first = responses[0]
+    if not url or any(each.role for each in responses):
+        return responses
+    if label_in(first.content_type) != "application/json":
+        roles = ("arxiv/abstract", "arxiv/pdf") if len(responses) > 1 else ("", "")
+    elif b'"archived_snapshots"' in first.body:
+        return [replace(responses[-1], role=ARCHIVED)]
+    else:
+        roles = ("youtube/video", "youtube/captions")
+    return [replace(each, role=role) for each, role in zip(responses, roles, strict=False)]

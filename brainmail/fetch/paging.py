@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from brainmail.fetch.failures import if_possible
-from brainmail.fetch.joining import continued
 from brainmail.media.markup import parse
 from brainmail.media.types import label_in, read
 from brainmail.media.values import Page, ReadError, Resource
 from brainmail.media.walls import lists_stories
+from brainmail.text.markdown import as_paragraphs
+from brainmail.text.shape import PARAGRAPH
 from brainmail.text.url_shapes import is_index_address, url_key
 from brainmail.text.urls import web_address
 from brainmail.text.wording import count_of
@@ -163,3 +164,19 @@ def _is_listing(page: Resource) -> bool:
 def _title(page: Resource) -> str:
     title = parse(page.body, page.content_type).findtext(".//title") or ""
     return re.sub(r"\W", "", _PAGE_IN_TITLE.sub("", title[:500]))
+
+
+def continued(first: Page, *others: Page) -> Page:
+    """Return the first page, continued by the others, with text, shape and Markdown in step."""
+    if not others:
+        return first
+    pages = (first, *others)
+    worded = [page for page in pages if page.text]
+    return replace(
+        first,
+        text="\n".join(page.text for page in worded),
+        shape="".join(page.shape.ljust(page.text.count("\n") + 1, PARAGRAPH) for page in worded),
+        markdown="\n\n".join(filter(None, (p.markdown or as_paragraphs(p.text) for p in pages))),
+        links=tuple(link for page in pages for link in page.links),
+        notices=tuple(notice for page in pages for notice in page.notices),
+    )

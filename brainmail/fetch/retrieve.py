@@ -2,14 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
+from urllib.parse import urlencode
 
-from brainmail.fetch import roles
 from brainmail.fetch.download import Downloader, check_openable
+from brainmail.fetch.extract import ARCHIVED, LINKED, NEXT_PAGE
 from brainmail.fetch.failures import HostPaused, bad_address, if_possible
 from brainmail.fetch.paging import following_pages
 from brainmail.fetch.sites.table import site_at
-from brainmail.fetch.wayback import archived
 from brainmail.media.markup import parse, shown_text
 from brainmail.media.values import ReadError, Resource
 from brainmail.media.walls import led_to_index, seems_dead
@@ -17,6 +17,8 @@ from brainmail.text.urls import clean_url, site_of, web_address
 
 _STUB_CHARACTERS = 1500
 _PUBLISHER = re.compile(rb"""redirectToUrl(?:AfterTimeout)?\(["'](http[^"']{1,2000})""")
+
+_WAYBACK = "https://web.archive.org"
 
 
 def retrieve(
@@ -68,7 +70,7 @@ class _Retrieval:
         """Fetch the article under discussion, as warily as if `url` had redirected to it."""
         check_openable(link, url, opening=self.opening)
         responses = replace(self, follows_links=False).of(link)
-        return [replace(each, role=roles.LINKED + each.role) for each in responses]
+        return [replace(each, role=LINKED + each.role) for each in responses]
 
     def _from_web(self, url: str) -> list[Resource]:
         def led_to_site(end: str) -> list[Resource]:
@@ -84,7 +86,7 @@ class _Retrieval:
         if answers := led_to_site(response.url):
             return answers
         following = following_pages(self.downloader, response)
-        return [response, *(replace(each, role=roles.NEXT_PAGE) for each in following)]
+        return [response, *(replace(each, role=NEXT_PAGE) for each in following)]
 
     def _past_stub(self, response: Resource, url: str) -> Resource:
         if publisher := _publisher_of(response):
@@ -95,8 +97,8 @@ class _Retrieval:
         return response
 
     def _from_archive(self, url: str) -> list[Resource]:
-        copy = archived(self.downloader, url, self.saved_at) if self.wayback else None
-        return [replace(copy, role=roles.ARCHIVED)] if copy else []
+        copy = _archived(self.downloader, url, self.saved_at) if self.wayback else None
+        return [replace(copy, role=ARCHIVED)] if copy else []
 
 
 def _is_last_word(error: ReadError | HostPaused) -> bool:
@@ -118,3 +120,38 @@ def _is_dead_end(url: str, response: Resource) -> bool:
     tree = parse(response.body, response.content_type)
     title = tree.findtext(".//title") or ""
     return led_to_index(url, response.url, title, tree) or seems_dead(tree)
+
+
+def _archived(downloader: Downloader, url: str, saved_at: datetime) -> Resource | None:
+    """Return the Wayback Machine's copy nearest the day of saving, or None if there is none.
+
+    It is found in the CDX index, since the availability API misses pages that are there.
+    """
+    url = url.partition("#")[0]
+    query = {
+        "url": url,
+        "matchType": "exact",
+        "filter": "statuscode:200",
+        "sort": "closest",
+        "closest": f"{saved_at.astimezone(UTC):%Y%m%d%H%M%S}",
+        "fl": "timestamp",
+        "limit": 1,
+    }
+    try:
+        stamp = downloader.ask(f"{_WAYBACK}/cdx/search/cdx?{urlencode(query)}").body.strip()
+        # "id_" asks for the page as it was, without the archive's toolbar and rewritten links.
+        return (
+            downloader.get(f"{_WAYBACK}/web/{int(stamp[:14])}id_/{url}")
+            if stamp.isdigit()
+            else None
+        )
+    except ReadError as error:
+        if not error.passing:
+            return None
+        raise ReadError(
+            error.reason,
+            f"The link seems dead, and the Wayback Machine did not answer. {error}",
+            passing=True,
+            retry_after=error.retry_after,
+            unanswered=error.unanswered,
+        ) from error

@@ -14,7 +14,7 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from brainmail.media.html.titles import parts_of
+from brainmail.media.html.head import parts_of
 from brainmail.media.markup import shown_text
 from brainmail.media.values import ReadError
 from brainmail.text.characters import one_line

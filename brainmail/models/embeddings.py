@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from brainmail.config import Config, Model
 from brainmail.errors import BrainmailError
 from brainmail.models.client import ModelUnavailable
-from brainmail.models.hub import download
-from brainmail.models.runtime import compiled, embeddings_lack, on_all_cores, open_session
+from brainmail.models.runtime import compiled, download, embeddings_lack, on_all_cores, open_session
 from brainmail.models.servers import OllamaClient
 
 Vectors = NDArray[np.float32]

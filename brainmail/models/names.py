@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -10,7 +11,6 @@ from itertools import accumulate
 
 from rapidfuzz.distance import OSA
 
-from brainmail.models.acronyms import WORD, initialled, likely_acronyms, telling_words
 from brainmail.models.numbers import is_spelled, is_unit
 from brainmail.models.places import Place, Places
 from brainmail.models.words import is_ordinary
@@ -53,6 +53,10 @@ _NO_NAME = re.compile(
     r".{2,}(?:ing|ed|ly|[st]ion|ment|ity|ness|[ae]nce|al|[ai]ble|ful|less|ive|ous|ure|ism)s?"
 )
 
+_WORD = re.compile(r"[^\W\d_]+")
+_PHRASE = re.compile(r"(?<![^\W\d_])[^\W\d_]++(?:[ -][^\W\d_]+)+")
+_LONGEST_ACRONYM = 6
+
 
 @dataclass(frozen=True)
 class _Name:
@@ -88,7 +92,7 @@ class Names:
         self._is_uncased = written.islower()
         self._places = Places(self._text, language)
         self._uses: dict[str, list[_Name]] = {}
-        for found in WORD.finditer(self._text):
+        for found in _WORD.finditer(self._text):
             self._uses.setdefault(folded(found[0]), []).append(_Name(found[0], found.start()))
         self._by_root: dict[str, set[str]] = {}
         for word in self._uses:
@@ -98,7 +102,7 @@ class Names:
         parts = [folded(part) for part in _PART.findall(self._source)]
         self._joined, self._joints = "".join(parts), {0, *accumulate(map(len, parts))}
         # An author does all that a text says "I" did, so their name has no one place.
-        self._authors = set(WORD.findall(" ".join(_BYLINE.findall(self._source))))
+        self._authors = set(_WORD.findall(" ".join(_BYLINE.findall(self._source))))
         self._shortened = set(_SHORTENED.findall(self._source))
         self._name_pairs = set(_TWO_NAMES.findall(self._text))
 
@@ -128,7 +132,7 @@ class Names:
         """Return the sentence's names that stand where the sources have another."""
         text = _spaced(unicodedata.normalize("NFC", sentence))
         places = Places(text, self._language)
-        said = {root for word in WORD.findall(text) for root in _roots(folded(word))}
+        said = {root for word in _WORD.findall(text) for root in _roots(folded(word))}
         rivals = [name for name in self._named if name.roots.isdisjoint(said)]
         return [
             name.word
@@ -216,12 +220,12 @@ class Names:
         letters = word.removesuffix("s").lower()
         return sum(map(str.isupper, word)) > 1 and (
             letters in self._initials
-            or any(short == letters and self._has_joined(long) for short, long in initialled(text))
+            or any(short == letters and self._has_joined(long) for short, long in _initialled(text))
         )
 
     @cached_property
     def _initials(self) -> set[str]:
-        return likely_acronyms(self._text)
+        return _likely_acronyms(self._text)
 
     def _completes_a_name(self, word: str, text: str) -> bool:
         """Whether it is a first name, before a surname that the sources only ever give alone."""
@@ -235,13 +239,15 @@ class Names:
 
     def _spelled_out(self, text: str) -> set[str]:
         """The words that spell out a source's acronym, as "United States" does "US"."""
-        named = (each for each in initialled(text) if all(map(str.istitle, telling_words(each[1]))))
+        named = (
+            each for each in _initialled(text) if all(map(str.istitle, _telling_words(each[1])))
+        )
         return {
             word
             for initials, phrase in named
             if self._has_acronym(initials)
             or (phrase.startswith("United") and initials in self._by_root)
-            for word in telling_words(phrase)
+            for word in _telling_words(phrase)
         }
 
     def _has_acronym(self, letters: str) -> bool:
@@ -266,7 +272,7 @@ def _names(text: str, language: str) -> Iterator[list[_Name]]:
     """Each run of words that is surely a name."""
     stops, is_english = stop_words(language), language in ("en", "")
     label = _LABEL.match(text)
-    for match in WORD.finditer(text):
+    for match in _WORD.finditer(text):
         word, name = match[0], _Name(match[0], match.start())
         if len(word) < 2 or not word[0].isupper():
             continue
@@ -283,7 +289,7 @@ def _names(text: str, language: str) -> Iterator[list[_Name]]:
                 yield [name]
         elif language != "de":
             yield [name]
-        elif (following := WORD.match(text, match.end() + 1)) and following[0][0].isupper():
+        elif (following := _WORD.match(text, match.end() + 1)) and following[0][0].isupper():
             # German capitalises every noun, but seldom two in a row.
             yield [name, _Name(following[0], following.start())]
 
@@ -332,3 +338,41 @@ def _listed(name: str) -> frozenset[str]:
 def _forms() -> dict[str, set[str]]:
     lines = (line.split() for line in data_file("claims.toml")["forms"].splitlines())
     return {word: set(forms) for forms in lines for word in forms}
+
+
+def _likely_acronyms(text: str) -> set[str]:
+    """Return the acronyms that a text's phrases could be shortened to.
+
+    Any three letters open some phrase by chance, so theirs must look like a term.
+    """
+    return {
+        initials
+        for (initials, phrase), count in Counter(_initialled(text)).items()
+        if len(initials) != 3
+        or count > 1
+        or "-" in phrase
+        or all(word[0].isupper() for word in _telling_words(phrase))
+    }
+
+
+def _initialled(text: str) -> Iterator[tuple[str, str]]:
+    """Each few words in a row that an acronym could stand for, after their initials."""
+    stops = stop_words("en")
+    for run in _PHRASE.findall(text):
+        words = [word for word in _WORD.finditer(run) if word[0].lower() not in stops]
+        for at, first in enumerate(words):
+            for last in words[at + 1 : at + _LONGEST_ACRONYM]:
+                phrase = run[first.start() : last.end()]
+                if not phrase[0].isupper() and not stops.isdisjoint(phrase.split()):
+                    break
+                yield _initials(_telling_words(phrase)), phrase
+                if " " not in phrase and not stops.isdisjoint(phrase.split("-")):
+                    yield _initials(phrase.split("-")), phrase  # just-in-time
+
+
+def _initials(words: list[str]) -> str:
+    return "".join(word[0] for word in words).lower()
+
+
+def _telling_words(phrase: str) -> list[str]:
+    return [word for word in _WORD.findall(phrase) if word.lower() not in stop_words("en")]

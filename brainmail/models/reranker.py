@@ -13,8 +13,7 @@ import numpy as np
 
 from brainmail.errors import BrainmailError
 from brainmail.models.encoder import CHECKPOINT, GRAPH, Encoder, to_onnx
-from brainmail.models.hub import download
-from brainmail.models.runtime import on_all_cores
+from brainmail.models.runtime import download, on_all_cores
 
 RELEVANCE_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ANSWER_MODEL = "deepset/tinyroberta-squad2"

@@ -1,4 +1,4 @@
-"""The runtime of the small local models: whether it is installed, and an ONNX session in it."""
+"""The small local models: downloading one, and whether and how the ONNX runtime runs it."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -42,3 +42,13 @@ def embeddings_lack() -> str | None:
         f"Searching by words only, as {' and '.join(missing)} {'are' if missing[1:] else 'is'} not "
         'installed. For search by meaning, set embeddings = "ollama" under [search].'
     )
+
+
+def download(name: str, files: Sequence[str]) -> Path:
+    """Fetch files from the Hugging Face hub, and return the folder that they are then in."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    # With no network a download retries for half a minute. This request fails at once.
+    get_hf_file_metadata(hf_hub_url(name, files[0]), timeout=5)
+    paths = [hf_hub_download(name, file) for file in files]
+    return Path(paths[0].removesuffix(files[0]))

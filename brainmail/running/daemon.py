@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from brainmail.accounts import pool
-from brainmail.accounts.backoff import Refusal
 from brainmail.accounts.endpoints import has_smtp
 from brainmail.actions.opening import open_home
 from brainmail.brain import Brain
@@ -82,7 +81,7 @@ def _heeding_refusals(brain: Brain) -> Iterator[None]:
     """
     state, failing = brain.timeline.state, [f.message for f in brain.timeline.faults.all()]
     stored = state.get(_REFUSALS, {})
-    known = {account: Refusal(*values) for account, values in stored.items()}
+    known = {account: pool.Refusal(*values) for account, values in stored.items()}
     refusals = {account: last for account, last in known.items() if last.message in failing}
     with pool.staying_up(refusals):
         yield

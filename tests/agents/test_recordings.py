@@ -10,7 +10,7 @@ from brainmail.actions.curate import mark_done
 from brainmail.actions.rerun import retry
 from brainmail.actions.status import status_of
 from brainmail.agents import recordings
-from brainmail.mcp.tools import Tools
+from brainmail.mcp.server import Tools
 from brainmail.media import speech
 from brainmail.media.speech import is_installed
 from brainmail.running.jobs import Jobs

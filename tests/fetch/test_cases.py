@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from brainmail.fetch.extract import extract
-from brainmail.fetch.roles import NEXT_PAGE
+from brainmail.fetch.extract import NEXT_PAGE, extract
 from brainmail.media.values import Resource
 
 FOLDER = Path(__file__).with_name("cases")

@@ -7,8 +7,7 @@ from mcp import Client, StdioServerParameters
 
 from brainmail.actions.curate import tag
 from brainmail.actions.personal import annotate, star
-from brainmail.mcp.server import make_server
-from brainmail.mcp.tools import MOST_CHARACTERS
+from brainmail.mcp.server import MOST_CHARACTERS, make_server
 from tests.support.articles import shelve
 
 MARCH = datetime(2024, 3, 10, 23, 30, tzinfo=UTC)

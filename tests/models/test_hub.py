@@ -3,7 +3,7 @@
 import pytest
 
 from brainmail.models.embeddings import EmbeddingsUnavailable, LocalEmbedder
-from brainmail.models.hub import download
+from brainmail.models.runtime import download
 
 
 def test_a_download_gives_the_folder_of_the_whole_model(monkeypatch, tmp_path):

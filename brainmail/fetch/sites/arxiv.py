@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brainmail.fetch.download import Downloader
 from brainmail.fetch.failures import unless_refused
-from brainmail.fetch.joining import continued
+from brainmail.fetch.paging import continued
 from brainmail.fetch.sites.answers import Answers, Requests
 from brainmail.media import types
 from brainmail.media.days import day_in

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from brainmail.media.html import classifier
 from brainmail.media.html.blocks import Block
-from brainmail.media.html.captions import LONGEST_CAPTION
 from brainmail.media.html.head import Head
 from brainmail.media.html.outline import KINDS, Numbers, Outline, outline_of
+from brainmail.media.html.writing import LONGEST_CAPTION
 from brainmail.text import shape
 
 Mask = NDArray[np.bool_]

@@ -16,8 +16,7 @@ from lxml.html import Element, HtmlElement
 
 from brainmail.media.days import day_in
 from brainmail.media.html.blocks import Block
-from brainmail.media.html.head import Head
-from brainmail.media.html.linked_data import text_in, things_in
+from brainmail.media.html.head import Head, text_in, things_in
 from brainmail.text import shape
 from brainmail.text.characters import one_line
 

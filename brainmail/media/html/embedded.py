@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lxml.html import HtmlElement
 
 from brainmail.media.html.blocks import Block, blocks_of
-from brainmail.media.html.linked_data import loaded
+from brainmail.media.html.head import loaded
 from brainmail.media.markup import parse_string
 from brainmail.media.plain import markdown_tree
 from brainmail.text.characters import one_line

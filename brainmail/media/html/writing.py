@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from urllib.parse import quote
 
@@ -21,7 +20,6 @@ from brainmail.media.html.blocks import (
     blocks_of,
     lines_of,
 )
-from brainmail.media.html.captions import with_captions
 from brainmail.media.html.videos import PLAYERS, video_address
 from brainmail.media.values import Page
 from brainmail.text import shape
@@ -44,6 +42,12 @@ _NO_PICTURE = re.compile(r"(?:^|/)(?:pixel|spacer|blank|1x1|beacon|track|open)(?
 _SMALLEST_PICTURE = 33
 _WIDEST_PICTURE = 1600
 
+LONGEST_CAPTION = 300
+
+_ORNAMENT = re.compile(r"icon|avatar|logo|emoji|badge|smil", re.I)
+_BESIDE = re.compile(r"flex|\brow|feature|review|testimonial", re.I)
+_NARROWEST_FIGURE = 150  # pixels
+
 
 def page_of(elements: Iterable[HtmlElement], base: str) -> Page:
     """Return all that the elements show, as a page with no title. They are left unchanged.
@@ -55,7 +59,7 @@ def page_of(elements: Iterable[HtmlElement], base: str) -> Page:
 
 def write(blocks: Sequence[Block], base: str) -> Page:
     writer = _Writer(base)
-    blocks = list(with_captions(blocks, partial(_picture, base=base)))
+    blocks = list(_with_captions(blocks, base))
     for block in blocks:
         writer.add(block)
     worded = [block for block in blocks if block.text]
@@ -294,3 +298,58 @@ def _best_of(srcset: str) -> str:
     sizes = {url: int(size or 1) for url, size in _CANDIDATE.findall(srcset[:5000])}
     fitting = [url for url in sizes if sizes[url] <= _WIDEST_PICTURE]
     return max(fitting, key=sizes.__getitem__, default=next(iter(sizes), ""))
+
+
+def _with_captions(blocks: Sequence[Block], base: str) -> Iterator[Block]:
+    """Yield the blocks, with each caption that the page does not call so as one after its picture.
+
+    That is a line in italics, or in a box with its picture.
+    """
+    above: HtmlElement | None = None
+    for block in blocks:
+        is_line = block.mark == shape.PARAGRAPH and 0 < len(block.text) < LONGEST_CAPTION
+        start = _first_words(block) if is_line else len(block.runs)
+        own = [each for _, (_, _, each) in block.runs[:start] if each is not None]
+        picture = own[-1] if own else above
+        if (
+            is_line
+            and picture is not None
+            and _describes(block, picture)
+            and _picture(picture, base)
+        ):
+            if own:
+                yield replace(block, text="", runs=block.runs[:start])
+            yield replace(block, mark=shape.CAPTION, runs=block.runs[start:])
+        else:
+            yield block
+        above = own[-1] if own and not block.text else None
+
+
+def _first_words(block: Block) -> int:
+    return next((place for place, (words, _) in enumerate(block.runs) if words.strip()), 0)
+
+
+def _describes(line: Block, picture: HtmlElement) -> bool:
+    if line.text.endswith((":", "?")):
+        return False  # it leads on to what follows
+    is_italic = all(EMPHASIS in style.faces for words, style in line.runs if words.strip())
+    return (is_italic or _is_boxed(line, picture)) and _is_figure(picture)
+
+
+def _is_boxed(line: Block, picture: HtmlElement) -> bool:
+    """Whether a box holds the picture, then the line as no plain paragraph, and no more words."""
+    box = line.element.getparent()
+    if box is None or not (line.element.tag == "div" or box.tag == "figure") or len(box) > 3:
+        return False
+    if line.nest or _BESIDE.search(box.get("class", "")) or ".svg" in picture.get("src", ""):
+        return False  # a sign and its label, side by side
+    around = list(picture.iterancestors())
+    has_more = "".join(box.text_content().split()) != "".join(line.text.split())
+    return box in around and line.element not in around and not has_more
+
+
+def _is_figure(picture: HtmlElement) -> bool:
+    """Whether it is more than the sign beside a warning, or the face beside a name."""
+    width = picture.get("width", "").removesuffix("px")[:5]
+    name = f"{picture.get('class', '')} {picture.get('src', '')[-60:]}"
+    return not ((width.isdecimal() and int(width) < _NARROWEST_FIGURE) or _ORNAMENT.search(name))

@@ -9,8 +9,7 @@ from lxml.html import HtmlElement
 
 from brainmail.media.days import day_in
 from brainmail.media.html.blocks import Block
-from brainmail.media.html.head import Head
-from brainmail.media.html.linked_data import Thing, loaded, objects, text_in, things_in
+from brainmail.media.html.head import Head, Thing, loaded, objects, text_in, things_in
 from brainmail.media.threads.drawn import drawn_posts
 from brainmail.media.threads.layout import posts_by_layout
 from brainmail.media.threads.posts import Post, html_body, plain_body, thread_page
