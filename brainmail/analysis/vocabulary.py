@@ -39,7 +39,6 @@ _NOT_A_NAME = re.compile(r"://|^www\.|\S@\S|[<>{}\[\]|\\=]")
 _EMPTY_NAMES = "none, null, n/a, unknown, other, misc, miscellaneous, general, topic, tag, untitled"
 
 
-@cache
 def topic_data() -> dict[str, Any]:
     return data_file("topics.toml")
 

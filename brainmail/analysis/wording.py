@@ -34,16 +34,11 @@ _ROOT = 5  # the letters by which "validations" is known for the "validate" befo
 @cache
 def cue(name: str) -> re.Pattern[str]:
     """Return one of the patterns in data/summary_cues.toml, which match `plain` text."""
-    return re.compile(_cues()["patterns"][name].replace("\n", ""))
-
-
-@cache
-def _cues() -> dict[str, dict[str, str]]:
-    return data_file("summary_cues.toml")
+    return re.compile(data_file("summary_cues.toml")["patterns"][name].replace("\n", ""))
 
 
 def phrase_lists() -> dict[str, str]:
-    return _cues()["phrases"]
+    return dict(data_file("summary_cues.toml")["phrases"])
 
 
 def plain(text: str) -> str:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain, combinations, pairwise
-from typing import Any
 
 from brainmail.models.notation import in_plain_notation
 from brainmail.models.places import Place, Places
@@ -174,7 +173,7 @@ class SourceNumbers:
         if dimension in _RELATIVE and claim.place.belongs_to(stated, 0, _CLOSE_FIT):
             return False  # Nobody works out what the source says outright.
         around = tokens[max(0, claim.at - 4) : claim.at + 5]
-        says_so = not set(around).isdisjoint(_words()["derived"]["cues"].split())
+        says_so = not set(around).isdisjoint(data_file("numbers.toml")["derived"]["cues"].split())
         return any(
             dimension == result.dimension
             and (says_so or result.is_evident)
@@ -415,13 +414,8 @@ def is_unit(word: str) -> bool:
 
 
 @cache
-def _words() -> dict[str, Any]:
-    return data_file("numbers.toml")
-
-
-@cache
 def _spelled(language: str) -> dict[str, int]:
-    words = _words()
+    words = data_file("numbers.toml")
     language = language if language in words["counting"] else "en"
     return (
         {word: value for value, word in enumerate(_KANJI)}
@@ -432,31 +426,39 @@ def _spelled(language: str) -> dict[str, int]:
 
 @cache
 def _scales() -> dict[str, int]:
-    return {word: int(size) for size, words in _words()["scales"].items() for word in words.split()}
+    return {
+        word: int(size)
+        for size, words in data_file("numbers.toml")["scales"].items()
+        for word in words.split()
+    }
 
 
 @cache
 def _ordinals() -> dict[str, int]:
-    lists = _words()["ordinals"].values()
+    lists = data_file("numbers.toml")["ordinals"].values()
     return {word: value for words in lists for value, word in enumerate(words.split(), 1)}
 
 
 @cache
 def _amounts() -> dict[str, tuple[str, float]]:
-    amounts = _words()["amounts"].items()
+    amounts = data_file("numbers.toml")["amounts"].items()
     return {word: (unit, value) for unit, words in amounts for word, value in words.items()}
 
 
 @cache
 def _hedges() -> dict[str, str]:
-    return {word: side for side, words in _words()["hedges"].items() for word in words.split()}
+    return {
+        word: side
+        for side, words in data_file("numbers.toml")["hedges"].items()
+        for word in words.split()
+    }
 
 
 @cache
 def _units() -> dict[str, tuple[str, float]]:
     return {
         word: (dimension, float(size))
-        for dimension, sizes in _words()["units"].items()
+        for dimension, sizes in data_file("numbers.toml")["units"].items()
         for size, words in sizes.items()
         for word in words.split()
     }

@@ -5,9 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from brainmail.privacy import shapes
 from brainmail.privacy.shapes import TextSpan, follows, word_list
-from brainmail.text.sentences import UNSPACED
+from brainmail.text.sentences import UNSPACED, data_file
 
 REACH = 240  # characters from a cue to its value, or from one value of a list to the next
 SENTENCE_END = re.compile(r"[.!?;]\s|[。\n]")
@@ -30,7 +29,7 @@ def _cue_table() -> tuple[re.Pattern[str], dict[str, list[tuple[CueKind, bool]]]
     """Return a pattern for all cues, and for each its kinds and whether it may end a word."""
     kinds = defaultdict(list)
     paths: set[tuple[str, ...]] = set()
-    for name, lists in shapes.word_file()["cues"].items():
+    for name, lists in data_file("secret_words.toml")["cues"].items():
         for sureness, cues in lists.items():
             for cue in map(str.strip, cues.split(",")):
                 is_unspaced = bool(UNSPACED.search(cue))

@@ -1,13 +1,10 @@
 """What a secret looks like by itself, whatever is written around it."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
-from typing import Any
 
-from brainmail.text.sentences import UNSPACED, stop_words
+from brainmail.text.sentences import UNSPACED, data_file, stop_words
 from brainmail.text.urls import looks_random
 
 TextSpan = tuple[int, int]
@@ -106,14 +103,9 @@ _SIGN = re.compile(r"[!@#$%^&*+?]")
 
 
 @cache
-def word_file() -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / "words.toml").read_text(encoding="utf-8"))
-
-
-@cache
 def word_list(name: str) -> frozenset[str]:
-    """Return one of the lists in words.toml."""
-    return frozenset(word_file()["lists"][name].split())
+    """Return one of the lists in data/secret_words.toml."""
+    return frozenset(data_file("secret_words.toml")["lists"][name].split())
 
 
 @cache

@@ -57,8 +57,9 @@ _ORDINAL = re.compile(r"\d{1,2}(?:\.\d{1,2})?")
 _GERMAN_MONTHS = ("Januar", "Februar", "März", "Mai", "Juni", "Juli", "Oktober", "Dezember")
 
 
+@cache
 def data_file(name: str) -> dict[str, Any]:
-    """Read one of the TOML files that ship in this package's data folder."""
+    """Read one of the TOML files that ship in this package's data folder. Callers share it."""
     return tomllib.loads((Path(__file__).parent / "data" / name).read_text(encoding="utf-8"))
 
 
@@ -83,14 +84,9 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 @cache
-def _word_classes() -> dict[str, dict[str, str]]:
-    return data_file("word_classes.toml")
-
-
-@cache
 def word_class(language: str, name: str) -> frozenset[str]:
     """One of the lists in data/word_classes.toml; it is empty if the language has none."""
-    return frozenset(_word_classes().get(language, {}).get(name, "").split())
+    return frozenset(data_file("word_classes.toml").get(language, {}).get(name, "").split())
 
 
 def language_of(text: str) -> str:
