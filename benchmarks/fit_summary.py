@@ -17,6 +17,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
 import numpy as np
 
@@ -157,7 +158,8 @@ def _is_in(sentence, summary):
 def figures(examples, weights_by_fold, score):
     found = defaultdict(list)
     for each in examples:
-        summary = point_of(each.salience, weights_by_fold[each.fold])
+        with patch("brainmail.analysis.selection.WEIGHTS", weights_by_fold[each.fold]):
+            summary = point_of(each.salience)
         if each.references:
             name = "ROUGE-1, news" if each.is_news else "ROUGE-1, blogs"
             found[name].append(score.rouge(each.references, summary)[0])

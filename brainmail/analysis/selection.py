@@ -23,7 +23,7 @@ import numpy as np
 
 from brainmail.analysis.outline import Sentence
 from brainmail.analysis.salience import Salience
-from brainmail.analysis.weights import WEIGHTS, ContextSignals, Weights
+from brainmail.analysis.weights import WEIGHTS, ContextSignals
 from brainmail.analysis.wording import has_loose_end, has_verb, is_prose, leans, points_away, untied
 from brainmail.text.shape import LIST_ITEM, PARAGRAPH, QUOTE
 
@@ -67,17 +67,17 @@ _MOST_USES = 6  # of one word; more add nothing
 class SentenceChooser:
     """Chooses among one text's sentences."""
 
-    def __init__(self, salience: Salience, weights: Weights = WEIGHTS) -> None:
+    def __init__(self, salience: Salience) -> None:
         self.salience = salience
         self._sentences = salience.sentences
         self._stakes = _IN_REPORT if salience.is_report else _IN_ESSAY
-        odds = salience.word_odds(weights)
-        self._chances: list[float] = salience.chances(odds, weights.sentence).tolist()
+        odds = salience.word_odds(WEIGHTS)
+        self._chances: list[float] = salience.chances(odds, WEIGHTS.sentence).tolist()
         # A summary is far less likely to have a word twice than once.
         uses = np.arange(_MOST_USES + 1)[:, None]
         self._overlaps = np.cumsum(odds / (odds + uses**3.0) * (uses > 0), axis=0)
         # These are slow, and are needed for few of the sentences.
-        self._risk = cache(partial(risk, salience, weights=weights.context))
+        self._risk = cache(partial(_risk, salience))
         self._is_usable = cache(partial(is_usable, salience))
         self._is_statement = cache(partial(is_statement, salience))
         self._can_open = cache(partial(can_open, salience))
@@ -273,6 +273,6 @@ def context_signals(salience: Salience, index: int) -> ContextSignals:
     )
 
 
-def risk(salience: Salience, index: int, weights: ContextSignals) -> float:
+def _risk(salience: Salience, index: int) -> float:
     """Return the chance that a sentence puzzles someone who has read only the title."""
-    return 1 / (1 + math.exp(-sum(map(mul, context_signals(salience, index), weights))))
+    return 1 / (1 + math.exp(-sum(map(mul, context_signals(salience, index), WEIGHTS.context))))

@@ -13,7 +13,6 @@ from brainmail.analysis.outline import body_sentences, marked_blocks, section_ro
 from brainmail.analysis.salience import Salience, all_stems
 from brainmail.analysis.selection import SentenceChooser
 from brainmail.analysis.threads import best_replies, posts_of
-from brainmail.analysis.weights import WEIGHTS, Weights
 from brainmail.analysis.wording import cue, is_prose, plain
 from brainmail.text.sentences import is_finished, language_of, sentences, word_count
 from brainmail.text.shape import HEADINGS, PARAGRAPH, SPEAKER, TextBlock
@@ -68,9 +67,9 @@ def salience_of(title: str, parts: Sequence[TextBlock]) -> Salience:
     return Salience(title, parts, found, language)
 
 
-def point_of(salience: Salience, weights: Weights = WEIGHTS) -> str:
+def point_of(salience: Salience) -> str:
     """Return an article's best sentences and, if it is long, what it covers."""
-    chooser, covers = SentenceChooser(salience, weights), _contents(salience)
+    chooser, covers = SentenceChooser(salience), _contents(salience)
     if point := chooser.best(MOST_WORDS - word_count(covers)):
         return f"{point} {covers}".rstrip()
     return chooser.first(MOST_WORDS)

@@ -92,7 +92,7 @@ def key_of(english: str) -> Key:
     return tuple(base_form(word, "en") for word in english.lower().split())
 
 
-def parts_of(key: Key) -> list[Key]:
+def key_parts(key: Key) -> list[Key]:
     """Return the shorter runs of a key's words."""
     sizes = range(1, len(key))
     return [key[start : start + size] for size in sizes for start in range(len(key) - size + 1)]
@@ -140,7 +140,7 @@ def _join(terms: dict[Key, KeyTerm], keys: list[Key]) -> None:
         terms[used[0]].count += other.count
         # Its words go with it, or "garbage collector" would leave a "collector" behind.
         places = {use.position for use in other.uses}
-        for part in (terms.keys() & parts_of(key)).difference(used):
+        for part in (terms.keys() & key_parts(key)).difference(used):
             term = terms[part]
             left = [use for use in term.uses if use.position not in places]
             term.count, term.uses = term.count - len(term.uses) + len(left), left

@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from brainmail.analysis.phrases import phrases_of, vague_words
-from brainmail.analysis.terms import Key, KeyTerm, key_of, key_terms_of, parts_of
+from brainmail.analysis.terms import Key, KeyTerm, key_of, key_parts, key_terms_of
 from brainmail.analysis.vocabulary import tidy_topic, topic_data, topic_key
 from brainmail.text.sentences import UNSPACED, word_count
 from brainmail.text.stems import base_form
@@ -118,7 +118,7 @@ def _touched_on(
 
     These are the terms of its title and of its leading phrases: "Go", for "Go Cloud's Wire".
     """
-    wholes = {part: key for key in weights if weights[key] >= _LEADING for part in parts_of(key)}
+    wholes = {part: key for key in weights if weights[key] >= _LEADING for part in key_parts(key)}
     keys = sorted(key for key in in_title.union(wholes) if key in terms)
     # But not the "stack" of "Stack Overflow", in a text that has no other.
     own = (key for key in keys if key not in wholes or terms[key].count > terms[wholes[key]].count)
@@ -142,7 +142,7 @@ def _scores(terms: Terms, in_title: set[Key], language: str, is_note: bool) -> d
     }
     # The "garbage" of "garbage collection" is no subject, but the "SQLite" of "SQLite index" is.
     for key in [key for key, count in counts.items() if count > 1]:
-        for part in parts_of(key):
+        for part in key_parts(key):
             if part in counts and not _stands_out(terms[part], terms[key]):
                 counts[part] = min(counts[part], terms[part].count - terms[key].count)
     # Nor are the "learning models" of "machine learning models".
@@ -150,7 +150,7 @@ def _scores(terms: Terms, in_title: set[Key], language: str, is_note: bool) -> d
         if len(key) == 3 and key[1:] in counts and key[:2] in terms and terms[key[:2]].as_noun:
             counts[key[1:]] -= term.count * (key not in counts)
     # In a line or two, a capital does not lift the "Dutch" of "Dutch oven" above the whole.
-    inner = {part for key in counts if is_note for part in parts_of(key) if counts.get(part) == 1}
+    inner = {part for key in counts if is_note for part in key_parts(key) if counts.get(part) == 1}
     return {
         key: _score(key, terms[key], count, language)
         + _IN_TITLE * (key in in_title)
@@ -241,7 +241,7 @@ def _note_words(text: str, terms: Terms, language: str) -> dict[Key, int]:
     words: Counter[Key] = Counter(
         (base_form(word, language),) for word in _WORD.findall(text.lower())
     )
-    parts = {part: term.count for key, term in terms.items() for part in parts_of(key)}
+    parts = {part: term.count for key, term in terms.items() for part in key_parts(key)}
     return {**words, **parts, **_uses(terms)}
 
 
@@ -259,7 +259,7 @@ def _fields(uses: Mapping[Key, int], words: int) -> list[str]:
 def _runs_in(title: str, language: str) -> set[Key]:
     """Return every run of the title's words, for a headline hides where its phrases end."""
     key = tuple(base_form(word, language) for word in _WORD.findall(title.lower()))
-    return {key, *parts_of(key[:30])}
+    return {key, *key_parts(key[:30])}
 
 
 @cache

@@ -114,7 +114,7 @@ def untied(sentence: str) -> str:
     return rest
 
 
-def leans(text: str, *, opens_text: bool = False) -> bool:
+def leans(text: str, *, opens_text: bool) -> bool:
     """Tell whether an untied sentence needs what stands before it: for a pronoun, say."""
     first, lowered = text.partition(" ")[0], plain(text)
     if first in stop_words("en") or len(QUOTATION_MARK.findall(text)) % 2:

@@ -53,7 +53,7 @@ def attachment_name(file: File) -> str:
     return f"{ATTACHMENTS}/{_name(file.name.removesuffix(ending))} ({_name(file.blob[:8])}){ending}"
 
 
-def note_of(item: Item, article: str, aside: str = "") -> str:
+def note_of(item: Item, article: str, aside: str) -> str:
     """Return an item's file. `article` is Markdown that is fit for it."""
     return "\n\n".join([_front_matter(item), *_body(item, article, aside)]) + "\n"
 

@@ -6,11 +6,10 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 from brainmail.fetch.failures import HostPaused, interrupted
 from brainmail.media.values import ReadError
-from brainmail.text.urls import site_of
+from brainmail.text.urls import site_of, split_url
 
 ASKED_DELAYS = {"export.arxiv.org": 3.0}  # seconds between requests
 
@@ -98,7 +97,4 @@ class Politeness:
 
 def host_of(url: str) -> str:
     """Return the name under which politeness is kept: the host, with any port that is given."""
-    try:
-        return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.")
-    except ValueError:
-        return ""
+    return split_url(url).netloc.rpartition("@")[2].lower().removeprefix("www.")

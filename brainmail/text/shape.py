@@ -38,7 +38,7 @@ class TextBlock:
         return self.mark in (PARAGRAPH, LIST_ITEM, QUOTE)
 
 
-def blocks(text: str, shape: str = "") -> list[TextBlock]:
+def blocks(text: str, shape: str) -> list[TextBlock]:
     """Return the blocks that hold any text, in order."""
     lines, start = text.split("\n"), 0
     found: list[TextBlock] = []
@@ -50,6 +50,6 @@ def blocks(text: str, shape: str = "") -> list[TextBlock]:
     return found
 
 
-def prose(text: str, shape: str = "") -> str:
+def prose(text: str, shape: str) -> str:
     """Return the headings and the prose, without code, tables, captions or speakers' names."""
     return "\n".join(b.text for b in blocks(text, shape) if b.is_prose or b.is_heading)

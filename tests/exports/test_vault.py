@@ -106,7 +106,7 @@ def test_a_note_keeps_its_indentation_and_is_no_code(brain, vault):
 
 
 def test_a_link_that_is_not_to_the_web_is_not_clickable(brain, shelve):
-    _, body = parts(note_of(shelve(brain, "A", url="javascript:alert(1)"), ""))
+    _, body = parts(note_of(shelve(brain, "A", url="javascript:alert(1)"), "", ""))
     assert "javascript" not in body
 
 

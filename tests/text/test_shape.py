@@ -19,4 +19,4 @@ def test_prose_leaves_out_code_and_speakers():
 
 
 def test_a_shape_of_another_length_loses_no_line():
-    assert prose("One.\n\nTwo.") == prose("One.\nTwo.", "ppcc") == "One.\nTwo."
+    assert prose("One.\n\nTwo.", "") == prose("One.\nTwo.", "ppcc") == "One.\nTwo."

@@ -12,7 +12,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from brainmail.media.html.menus import MENU_TAGS, is_menu
-from brainmail.media.html.verbatim import MATH, code_of, formula_of, is_listing, language_of
+from brainmail.media.html.verbatim import MATH, code_language, code_of, formula_of, is_listing
 from brainmail.media.html.videos import PLAYERS, video_address
 from brainmail.text import shape
 from brainmail.text.characters import one_line
@@ -263,7 +263,7 @@ class _Cutter:
             self.blocks.append(Block(element, mark, text, self.place[2], language=language))
 
     def _add_listing(self, element: HtmlElement) -> bool:
-        self._add(element, shape.CODE, code_of(element), language_of(element))
+        self._add(element, shape.CODE, code_of(element), code_language(element))
         return False
 
     def _add_formula(self, element: HtmlElement) -> bool:

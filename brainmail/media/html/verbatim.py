@@ -97,7 +97,7 @@ def _is_gutter(listing: HtmlElement, lines: list[str]) -> bool:
     )
 
 
-def language_of(listing: HtmlElement) -> str:
+def code_language(listing: HtmlElement) -> str:
     around = islice(listing.iterancestors("div", "figure"), 2)
     for element in (*listing.findall("code")[:1], listing, *around):
         named = _LANGUAGE.search(element.get("class", ""))
