@@ -17,14 +17,15 @@ import resource
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import lru_cache
+from functools import lru_cache, partial
 from multiprocessing import connection
 from pathlib import Path
-from typing import IO, Any, ParamSpec, TypeVar, cast
+from typing import IO, Any, Concatenate, ParamSpec, TypeVar, cast
 
 import psutil
 
@@ -34,11 +35,13 @@ P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R")
 Process = subprocess.Popen[bytes]
+Copy = Callable[[Callable[[bytes], object]], None]  # hands a file, in pieces, to what it is given
 
 TASK_SECONDS = 60
 TASK_BYTES = 10**9
 
 _WATCH_SECONDS = 0.05
+_MOST_SPOOLED_BYTES = 32 * 2**20
 _ONE_CORE = {"OPENBLAS_NUM_THREADS": "1"}  # or numpy's threads spin on the other workers' cores
 _time_limit = 0  # of the task that this process runs, if it is a worker
 
@@ -68,15 +71,29 @@ class Workers:
     def call(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Return the function's result or raise its exception. Any thread may call this."""
         task = pickle.dumps((function, args, kwargs, self._task_seconds))
+        return cast(R, self._result_of(task, None))
+
+    def call_on_file(
+        self,
+        function: Callable[Concatenate[IO[bytes], P], R],
+        copy: Copy,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> R:
+        """Call a function with a file that neither process need hold in memory."""
+        task = pickle.dumps((_on_file, (function, *args), kwargs, self._task_seconds))
+        return cast(R, self._result_of(task, copy))
+
+    def _result_of(self, task: bytes, copy: Copy | None) -> object:
         with self._slots:
             # A second try tells a poisonous task from a worker that something else killed.
-            reply = self._try(task) or self._try(task)
+            reply = self._try(task, copy) or self._try(task, copy)
         if not reply:
             raise WorkerLost("Reading it crashed the worker process twice.")
         failed, result = reply
         if failed:
             raise result
-        return cast(R, result)
+        return result
 
     def map(self, function: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
         """Yield results in order, taking only a few tasks ahead."""
@@ -97,10 +114,10 @@ class Workers:
         for _ in range(0 if self._closed else self.size - len(self._lifelines)):
             self._idle.append(self._start(modules))
 
-    def _try(self, task: bytes) -> tuple[bool, Any] | None:
+    def _try(self, task: bytes, copy: Copy | None) -> tuple[bool, Any] | None:
         process = self._take()
         try:
-            reply = self._exchange(process, task)
+            reply = self._exchange(process, task, copy)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             if self._discard(process) == -signal.SIGALRM:
                 raise WorkerLost(f"Reading it took over {self._task_seconds} seconds.") from None
@@ -115,7 +132,7 @@ class Workers:
             self._idle.append(process)
         return reply
 
-    def _exchange(self, process: Process, task: bytes) -> tuple[bool, Any]:
+    def _exchange(self, process: Process, task: bytes, copy: Copy | None) -> tuple[bool, Any]:
         """Send a task and wait for the reply, watching the worker's memory from outside.
 
         macOS enforces no resource limit on memory, and Linux's counts address space, of which
@@ -126,6 +143,9 @@ class Workers:
         # What it holds already is not this task's doing.
         ceiling = (self._held.get(process) or _memory_of(process)) + self._task_bytes
         requests.write(task)
+        if copy:
+            copy(partial(pickle.dump, file=requests))
+            pickle.dump(None, requests)
         requests.flush()
         while not connection.wait([replies.fileno()], _WATCH_SECONDS):
             if _memory_of(process) > ceiling:
@@ -245,6 +265,23 @@ def _answer() -> bytes:
         return pickle.dumps((True, _portable(error)))
     finally:
         signal.alarm(0)
+
+
+def _on_file(function: Callable[..., R], *args: object, **kwargs: object) -> R:
+    """Take the file that follows the task. On disk it has no name, so no crash leaves it there."""
+    pieces = iter(partial(pickle.load, sys.stdin.buffer), None)
+    with tempfile.SpooledTemporaryFile(_MOST_SPOOLED_BYTES) as file:
+        try:
+            for piece in pieces:  # `writelines` would hold them all before it moved to disk
+                file.write(piece)
+            file.seek(0)
+        except OSError as error:
+            deque(pieces, maxlen=0)  # or the rest would be taken for the next task
+            raise WorkerLost(
+                f"It could not be unpacked in a temporary file: {error.strerror}. "
+                "Make room, or name another folder in TMPDIR."
+            ) from None
+        return function(file, *args, **kwargs)
 
 
 def _portable(error: Exception) -> Exception:

@@ -1,7 +1,9 @@
 import os
+import resource
 import subprocess
 import sys
 import time
+from operator import methodcaller
 
 import pytest
 
@@ -34,6 +36,33 @@ def test_a_task_that_kills_or_hangs_its_worker_costs_only_itself(workers, task, 
 def test_a_worker_that_something_else_killed_costs_no_task(workers):
     os.kill(workers.call(os.getpid), 9)
     assert workers.call(abs, -1) == 1
+
+
+def hundred_megabytes(write):
+    for _ in range(100):
+        write(bytes(10**6))
+
+
+def test_a_file_may_be_larger_than_a_task_s_memory():
+    workers = Workers(size=1, task_bytes=80 * 10**6)
+    try:
+        assert (
+            workers.call_on_file(methodcaller("seek", 0, os.SEEK_END), hundred_megabytes) == 10**8
+        )
+    finally:
+        workers.close()
+
+
+def test_a_file_with_no_room_on_disk_costs_only_its_task():
+    workers = Workers(size=1)
+    try:
+        pid = workers.call(os.getpid)
+        workers.call(resource.setrlimit, resource.RLIMIT_FSIZE, (5 * 10**7, 5 * 10**7))
+        with pytest.raises(WorkerLost, match="TMPDIR"):
+            workers.call_on_file(methodcaller("tell"), hundred_megabytes)
+        assert workers.call(os.getpid) == pid
+    finally:
+        workers.close()
 
 
 def test_closing_leaves_no_process(workers):

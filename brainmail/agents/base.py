@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
@@ -102,6 +102,15 @@ class Context:
     def compute(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Call a module-level function in a worker process, where a crash or hang is contained."""
         return self._workers.call(function, *args, **kwargs)
+
+    def compute_on_file(
+        self, function: Callable[Concatenate[IO[bytes], P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """The same, with the input's file, of any size, as the function's first argument."""
+        return self._workers.call_on_file(function, self.copy_file, *args, **kwargs)
+
+    def copy_file(self, write: Callable[[bytes], object]) -> None:
+        self.library.timeline.copy_blob(self._entry.blobs[0], write)
 
 
 class Agent(Protocol):

@@ -87,14 +87,14 @@ class SpeechAgent:
 
         if not _is_asked_for(entry, context) and _has_transcript(context):
             return
-        data, heard = context.blob(entry.blobs[0]), speech.Transcript([], 0)
+        heard = speech.Transcript([], 0)
         try:
-            metadata = context.compute(metadata_of, data)
+            metadata = context.compute_on_file(metadata_of)
             if metadata.has_sound:
                 language = self._config.speech.language
                 is_timed = not _is_memo(metadata, metadata.seconds, context)
-                heard = self._workers.call(
-                    speech.transcribe, data, self._folder, language, is_timed
+                heard = self._workers.call_on_file(
+                    speech.transcribe, context.copy_file, self._folder, language, is_timed
                 )
         except ReadError as error:
             raise Failure(error.reason, str(error)) from None
@@ -187,9 +187,8 @@ class VideoThumbnailAgent:
         from brainmail.media.pictures import THUMBNAIL_PIXELS, scaled_copy
         from brainmail.media.recordings import frames_of
 
-        data = context.blob(entry.blobs[0])
         try:
-            frames = context.compute(frames_of, data, 1, _READ_PIXELS)
+            frames = context.compute_on_file(frames_of, 1, _READ_PIXELS)
         except ReadError as error:
             raise Failure(error.reason, str(error)) from None
         for _, frame in frames:

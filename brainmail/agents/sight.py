@@ -79,7 +79,7 @@ class VisionAgent:
         model = {"model": self.client.name}
         try:
             with asking_model():
-                sight = self._look(context.blob(entry.blobs[0]), context)
+                sight = self._look(entry, context)
         except AnswerRejected as error:
             yield Draft(kinds.REJECTED, {"reason": str(error), **model})
         else:
@@ -99,9 +99,10 @@ class VisionAgent:
     def _reader(self) -> str:
         return OcrAgent.name if ocr.is_installed() else ""
 
-    def _look(self, data: bytes, context: Context) -> Sight | None:
+    def _look(self, entry: Entry, context: Context) -> Sight | None:
         from brainmail.media.pictures import PictureError, scaled_copy
 
+        data = context.blob(entry.blobs[0])
         try:
             return look_at(self.client, context.compute(scaled_copy, data, _PIXELS))
         except PictureError:
@@ -120,11 +121,11 @@ class VideoVisionAgent(VisionAgent):
     def _reader(self) -> str:
         return kinds.SPEECH_AGENT
 
-    def _look(self, data: bytes, context: Context) -> Sight | None:
+    def _look(self, entry: Entry, context: Context) -> Sight | None:
         from brainmail.media.recordings import frames_of
 
         try:
-            frames = context.compute(frames_of, data, _FRAMES, _PIXELS)
+            frames = context.compute_on_file(frames_of, _FRAMES, _PIXELS)
         except ReadError:
             return None  # the thumbnail's failure says why
         if self.client.is_remote and ocr.is_installed():  # a screen recording may show a secret

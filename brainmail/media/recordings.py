@@ -1,10 +1,10 @@
-"""From the bytes of a recording or a video to its sound and its frames, with PyAV."""
+"""From the file of a recording or a video to its sound and its frames, with PyAV."""
 
-import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import IO
 
 import av
 import numpy as np
@@ -43,8 +43,8 @@ class Metadata:
     made: datetime | None
 
 
-def metadata_of(data: bytes) -> Metadata:
-    with _opened(data) as file:
+def metadata_of(source: IO[bytes]) -> Metadata:
+    with _opened(source) as file:
         tags = {name.lower(): value for name, value in file.metadata.items()}
         metadata = Metadata(
             seconds=_length_of(file),
@@ -64,8 +64,8 @@ def metadata_of(data: bytes) -> Metadata:
 class Sound:
     """A file's sound in one channel, a few seconds at a time. Damaged parts are passed over."""
 
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, source: IO[bytes]) -> None:
+        self._source = source
         self.seconds = self._stated_seconds = 0.0
         self.is_damaged = False
 
@@ -92,7 +92,7 @@ class Sound:
 
     def _decoded(self) -> Iterator[av.AudioFrame]:
         # If the rest cannot be read, what came before it stands.
-        with _opened(self._data) as file, suppress(av.FFmpegError):
+        with _opened(self._source) as file, suppress(av.FFmpegError):
             self._stated_seconds = 0 if _video_in(file) else _length_of(file)
             for packet in file.demux(_sound_in(file)[0]):
                 try:
@@ -101,10 +101,10 @@ class Sound:
                     self.is_damaged = True
 
 
-def frames_of(data: bytes, count: int, long_side: int) -> list[tuple[float, bytes]]:
+def frames_of(source: IO[bytes], count: int, long_side: int) -> list[tuple[float, bytes]]:
     """Return up to `count` frames spread over a video, each with its second, as upright JPEGs."""
     found = {}
-    with _opened(data) as file:
+    with _opened(source) as file:
         seconds = _length_of(file)
         count = max(1, min(count, int(seconds / _SECONDS_A_FRAME)))
         for stream in _video_in(file)[:1]:
@@ -137,9 +137,9 @@ def _upright(frame: av.VideoFrame) -> Image.Image:
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[InputContainer]:
+def _opened(source: IO[bytes]) -> Iterator[InputContainer]:
     try:
-        source = io.BytesIO(data)
+        source.seek(0)
         with av.open(source, "r", container_options=_OPTIONS, metadata_errors="replace") as file:
             yield file
     except (av.FFmpegError, ValueError, OSError):

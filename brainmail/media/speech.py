@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from brainmail.errors import BrainmailError
 from brainmail.media.transcripts import Phrase
@@ -100,7 +100,7 @@ def _model(folder: str) -> Any:
 
 
 def transcribe(
-    data: bytes, folder: str, language: str | None = None, is_timed: bool = True
+    source: IO[bytes], folder: str, language: str | None = None, is_timed: bool = True
 ) -> Transcript:
     """Return what is said in a file that has sound, or raise ReadError.
 
@@ -108,7 +108,7 @@ def transcribe(
     """
     from brainmail.media.recordings import Sound
 
-    sound, phrases = Sound(data), []
+    sound, phrases = Sound(source), []
     for offset, piece in _between_pauses(_pieces(sound), is_timed):
         # Only what the voice detector passes is heard, and each window by itself: left to its
         # own, Whisper writes subtitles for silence, and repeats them from window to window.

@@ -128,6 +128,7 @@ class Intake:
         with closing(source.batches(self._timeline.state, progress, stop)) as batches:
             while not stop.is_set() and (batch := next(batches, None)):
                 (self._take_batch if self._dry_run else self._commit)(batch, source)
+                del batch  # or one large file is held while the next is read
         return self.tally
 
     def _commit(self, batch: Batch, source: Source) -> None:

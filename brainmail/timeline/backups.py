@@ -6,15 +6,15 @@ would not notice a changed letter in a note.
 
 import hashlib
 import sqlite3
+import zlib
 from contextlib import closing, suppress
 from pathlib import Path
 
 from brainmail.atomic import real_path, replacing
 from brainmail.errors import BrainmailError, UsageError, damaged
-from brainmail.hashing import file_hash
 from brainmail.home import DATABASE_NAME
 from brainmail.timeline import kinds
-from brainmail.timeline.blobs import read_blob
+from brainmail.timeline.blobs import copy_blob
 from brainmail.timeline.database import Database, Row, open_for_reading
 from brainmail.timeline.migrations import APPLICATION_ID, format_version, migrate
 from brainmail.timeline.state import Fault, Faults, LocalState
@@ -101,11 +101,13 @@ def damage(db: Database) -> str | None:
 def _is_garbled(db: Database, hash: str) -> bool:
     from isal import isal_zlib
 
+    digest = hashlib.sha256()
     try:
-        return file_hash(read_blob(db, hash)) != hash
+        copy_blob(db, hash, digest.update)
+        return digest.hexdigest() != hash
     except KeyError:  # a part is missing, unless the whole was forgotten meanwhile
         return bool(db.value("SELECT 1 FROM blobs WHERE hash = ?", hash))
-    except (isal_zlib.error, TypeError, ValueError):  # type: ignore[misc]  # its stub is wrong
+    except (isal_zlib.error, zlib.error, TypeError, ValueError):  # type: ignore[misc]  # a bad stub
         return True
 
 

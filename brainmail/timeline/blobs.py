@@ -2,18 +2,27 @@
 
 A file in base64 within a blob is cut out and held as a blob of its own. So an attachment is stored
 once, though the raw mail holds it too, and the raw mail still comes back byte for byte.
+
+A large blob goes in and out a piece at a time, to spare copies of it in memory.
 """
 
 import base64
+import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from brainmail.hashing import file_hash
 from brainmail.timeline.database import Database
 
+Write = Callable[[bytes], object]
+
+_LARGE = 32 * 2**20
+_PIECE = 2**18
 _HASH = re.compile(r"[0-9a-f]{64}")
 _SMALLEST_PART = 16_000  # encoded bytes; a smaller file is not worth two more rows
 _BASE64_BODY = re.compile(
@@ -43,7 +52,8 @@ class Blob:
     """
 
     hash: str
-    packed: bytes
+    data: bytes
+    is_packed: bool  # a large one is not: it is a video or the like, which does not compress
     parts: tuple[BlobPart, ...] = ()
 
     @classmethod
@@ -55,12 +65,14 @@ class Blob:
             rest += data[taken:start]
             parts.append(BlobPart(len(rest), cls.of(file), width, line_end))
             taken = end
-        packed = isal_zlib.compress(rest + data[taken:] if parts else data, 2)
-        return cls(file_hash(data), packed, tuple(parts))
+        left = bytes(rest + data[taken:]) if parts else data
+        is_packed = len(left) <= _LARGE
+        stored = isal_zlib.compress(left, 2) if is_packed else left
+        return cls(file_hash(data), stored, is_packed, tuple(parts))
 
     @property
     def size(self) -> int:
-        return len(self.packed) + sum(part.blob.size for part in self.parts)
+        return len(self.data) + sum(part.blob.size for part in self.parts)
 
 
 def is_hash(name: str) -> bool:
@@ -68,26 +80,73 @@ def is_hash(name: str) -> bool:
 
 
 def write_blob(db: Database, blob: Blob) -> None:
-    if db.execute("INSERT INTO blobs VALUES (?, ?)", blob.hash, blob.packed):
+    if (_insert if blob.is_packed else _insert_large)(db, blob):
         for part in blob.parts:
             write_blob(db, part.blob)
             row = (blob.hash, part.position, part.blob.hash, part.width, part.line_end)
             db.execute("INSERT INTO blob_parts VALUES (?, ?, ?, ?, ?)", *row)
 
 
+def _insert(db: Database, blob: Blob) -> bool:
+    return bool(db.execute("INSERT INTO blobs VALUES (?, ?)", blob.hash, blob.data))
+
+
+def _insert_large(db: Database, blob: Blob) -> bool:
+    """SQLite holds the zeros for a moment, to show them to a trigger. That is the only copy."""
+    size = sum(map(len, _framed(blob.data)))
+    if not db.execute("INSERT INTO blobs VALUES (?, zeroblob(?))", blob.hash, size):
+        return False
+    rowid = db.value("SELECT rowid FROM blobs WHERE hash = ?", blob.hash)
+    with db.open_cell("blobs", "packed", rowid, readonly=False) as cell:
+        for piece in _framed(blob.data):
+            cell.write(piece)
+    return True
+
+
+def _framed(data: bytes) -> Iterator[bytes]:
+    """Yield the data in zlib's format, uncompressed."""
+    framer = zlib.compressobj(0)
+    for start in range(0, len(data), _PIECE):
+        yield framer.compress(data[start : start + _PIECE])
+    yield framer.flush()
+
+
 def read_blob(db: Database, hash: str) -> bytes:
     """Return the bytes as they were given, or raise KeyError."""
-    from isal import isal_zlib
+    whole = io.BytesIO()
+    copy_blob(db, hash, whole.write)
+    return whole.getvalue()
 
+
+def copy_blob(db: Database, hash: str, write: Write) -> None:
+    """Write the bytes as they were given, or raise KeyError."""
     sql = "SELECT position, part, width, line_end FROM blob_parts WHERE whole = ? ORDER BY position"
     parts = db.rows(sql, hash)  # first, so that a blob erased meanwhile is missing and not short
-    if (packed := db.value("SELECT packed FROM blobs WHERE hash = ?", hash)) is None:
-        raise KeyError(hash)
-    rest, pieces, taken = isal_zlib.decompress(packed), [], 0
+    rest = io.BytesIO()
+    _unpack(db, hash, rest.write if parts else write)
+    rest.seek(0)
     for position, part, width, line_end in parts:
-        pieces += [rest[taken:position], _encoded(read_blob(db, part), width, line_end)]
-        taken = position
-    return b"".join([*pieces, rest[taken:]])
+        write(rest.read(position - rest.tell()))
+        write(_encoded(read_blob(db, part), width, line_end))
+    write(rest.read())
+
+
+def _unpack(db: Database, hash: str, write: Write) -> None:
+    from isal import isal_zlib
+
+    sql = "SELECT rowid, CASE WHEN length(packed) <= ? THEN packed END FROM blobs WHERE hash = ?"
+    if not (found := db.rows(sql, _LARGE, hash)):
+        raise KeyError(hash)
+    ((rowid, packed),) = found
+    if packed is not None:
+        write(isal_zlib.decompress(packed))
+        return
+    unpacker = zlib.decompressobj()
+    with db.open_cell("blobs", "packed", rowid, readonly=True) as cell:
+        for piece in iter(partial(cell.read, _PIECE), b""):
+            write(unpacker.decompress(piece))
+    if not unpacker.eof:
+        raise zlib.error("the blob is cut short")
 
 
 def release_parts(db: Database, hashes: Iterable[str]) -> None:

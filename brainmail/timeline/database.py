@@ -136,6 +136,14 @@ class Database:
             for row in self._connection.execute(sql):
                 visit(row)
 
+    @contextmanager
+    def open_cell(
+        self, table: str, column: str, rowid: int, *, readonly: bool
+    ) -> Iterator[sqlite3.Blob]:
+        """Open a value as a file, since a statement would hold two copies of it."""
+        with self._lock, self._connection.blobopen(table, column, rowid, readonly=readonly) as cell:
+            yield cell
+
     def copy_to(self, other: "Database") -> None:
         """Replace all of the other database with this one as it stands at one instant."""
         with self._lock, other._lock:

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Any
 from brainmail.clock import Span, to_ns
 from brainmail.errors import UsageError
 from brainmail.timeline import kinds
-from brainmail.timeline.blobs import Blob, is_hash, read_blob, release_parts, write_blob
+from brainmail.timeline.blobs import (
+    Blob,
+    Write,
+    copy_blob,
+    is_hash,
+    read_blob,
+    release_parts,
+    write_blob,
+)
 from brainmail.timeline.database import Database, Row, dump_json, throwaway_copy
 from brainmail.timeline.entry import REDACTED, TOMBSTONE, USER, Entry, is_id, new_entry
 from brainmail.timeline.events import Announcer
@@ -234,6 +242,10 @@ class Timeline:
 
     def blob(self, hash: str) -> bytes:
         return read_blob(self._db, hash)
+
+    def copy_blob(self, hash: str, write: Write) -> None:
+        """Write a blob without holding all of it. Other threads' statements wait meanwhile."""
+        copy_blob(self._db, hash, write)
 
     def has_blob(self, hash: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM blobs WHERE hash = ?", hash))

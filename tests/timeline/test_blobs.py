@@ -1,9 +1,13 @@
 import base64
+import hashlib
 import random
 import sqlite3
+import tracemalloc
+import zlib
 
 import pytest
 
+from brainmail.timeline import blobs
 from brainmail.timeline.backups import damage
 from brainmail.timeline.blobs import Blob
 from brainmail.timeline.entry import new_entry
@@ -54,7 +58,11 @@ def test_an_attachment_is_stored_once_and_its_mail_comes_back_whole(brain, name)
     ],
     ids=["crlf", "lf", "several", "nested", "mixed line ends", "unpadded", "cut short"],
 )
-def test_any_layout_comes_back_byte_for_byte_and_leaves_nothing_once_erased(data):
+@pytest.mark.parametrize("large", [10, blobs._LARGE])
+def test_any_layout_comes_back_byte_for_byte_and_leaves_nothing_once_erased(
+    data, large, monkeypatch
+):
+    monkeypatch.setattr(blobs, "_LARGE", large)
     timeline = Timeline(None)
     entry = hold(timeline, data)
     assert timeline.blob(entry.blobs[0]) == data
@@ -72,6 +80,33 @@ def test_a_mail_and_its_file_each_outlive_the_other(first):
     assert timeline.erased_blobs() == set(entries[first].blobs)
     timeline.append("tombstone", {}, [entries[1 - first]])
     assert stored(timeline) == 0
+
+
+def test_a_large_file_is_stored_and_copied_out_with_no_second_copy_in_memory():
+    timeline, data, digest = (
+        Timeline(None),
+        random.Random(3).randbytes(40_000_000),
+        hashlib.sha256(),
+    )
+    tracemalloc.start()
+    try:
+        (hash,) = hold(timeline, data).blobs
+        timeline.copy_blob(hash, digest.update)
+        assert tracemalloc.get_traced_memory()[1] < len(data) / 10
+        assert timeline.blob(hash) == data
+        assert tracemalloc.get_traced_memory()[1] < 1.3 * len(data)
+    finally:
+        tracemalloc.stop()
+    assert digest.hexdigest() == hash
+    assert zlib.decompress(database_of(timeline).value("SELECT packed FROM blobs")) == data
+
+
+def test_damage_to_a_large_file_is_found(monkeypatch):
+    monkeypatch.setattr(blobs, "_LARGE", 10)
+    hold(timeline := Timeline(None), FILE)
+    with database_of(timeline).open_cell("blobs", "packed", 1, readonly=False) as cell:
+        cell[100:104] = b"oops"
+    assert "is garbled" in damage(database_of(timeline))
 
 
 def test_the_database_guards_a_part():

@@ -33,7 +33,7 @@ from brainmail.sources.files.known import known_rows
 from brainmail.sources.files.messages import BATCH_SIZE, StoredMessage, likely_owners, mail_batches
 from brainmail.sources.files.passwords import is_password_file
 from brainmail.sources.files.rows import LinkRow, notes_of
-from brainmail.sources.files.walk import SourceFile, files_under
+from brainmail.sources.files.walk import SourceFile, files_under, joined
 from brainmail.sources.saved_pages import HTML, with_pages_read
 from brainmail.sources.source import Batch, Batches
 from brainmail.text.characters import scrubbed
@@ -134,7 +134,7 @@ class Files:
                 f"Skipped {file.label}: it is over {MAX_MEDIA_MB} MB. Import a smaller copy."
             )
             return Skipped(HUGE_FILE)
-        name, data = scrubbed(file.parts[-1]), b"".join(opened.chunks)
+        name, data = scrubbed(file.parts[-1]), joined(opened.chunks)
         media = Attachment(name, media_type_of(name, data), data)
         taken = taken_at(data) if item_kind(media.media_type) == "picture" else None
         saved_at = self._saved_at(clock.in_zone(taken, self._spelling.zone) or file.modified)
@@ -257,7 +257,7 @@ def _whole(opened: _Opened, most_mb: int) -> bytes:
             f"{opened.file.label} is over {most_mb} MB, the limit for a file of its kind."
             " Split it, and import the parts."
         )
-    return b"".join(opened.chunks)
+    return joined(opened.chunks)
 
 
 def _text(opened: _Opened, format: LinkFormat, encoding: str) -> str:

@@ -1,9 +1,10 @@
 """Every file under a path, whether it lies in a folder or in a zip."""
 
+import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -38,6 +39,13 @@ class SourceFile:
             raise _cannot_read(self.label, error) from error
         except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise _damaged(self.label) from error
+
+
+def joined(chunks: Iterable[bytes]) -> bytes:
+    """`bytes.join` would hold every chunk beside the whole."""
+    whole = io.BytesIO()
+    whole.writelines(chunks)
+    return whole.getvalue()
 
 
 def files_under(path: Path) -> Iterator[SourceFile]:

@@ -1,5 +1,6 @@
 """The folder's inbox as a source. A file is never changed, and goes only when it is forgotten."""
 
+import operator
 import os
 import threading
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 from brainmail.config import Config
 from brainmail.hashing import stable_id
 from brainmail.mail.values import Note, Reply, Unreadable
-from brainmail.media.types import MAX_MEDIA_MB, is_cut_short, is_media, media_type_of
+from brainmail.media.types import MAX_MEDIA_MB, is_cut_short, is_media, is_playable, media_type_of
 from brainmail.progress import Progress
 from brainmail.sources.folder.drops import Refused, parse_drop
 from brainmail.sources.folder.layout import (
@@ -109,22 +110,24 @@ class Inbox:
             else:
                 yield Batch([parsed])
                 self._taken[drop.key] = [drop.size, drop.modified_ns, parsed.id]
+                del parsed  # or one large file is held while the next is read
         if self._taken != stored:
             yield Batch(state={_TAKEN: self._taken})
 
     def _parse(self, drop: _Drop) -> Note | Reply | Unreadable:
-        is_large_kind = is_media(media_type_of(drop.path.name, b""))
-        data = read_file(drop.path, MAX_MEDIA_MB if is_large_kind else MAX_FILE_MB)
+        name, named = drop.path.name, media_type_of(drop.path.name, b"")
+        data = read_file(drop.path, MAX_MEDIA_MB if is_media(named) else MAX_FILE_MB)
+        # Nothing decodes a recording here, and a worker would cost several copies of it.
+        is_recording = is_playable(named) and is_playable(media_type_of(name, data))
+        call = operator.call if is_recording else self._workers.call
         if _Drop.at(drop.path) != drop:
             raise NotYet(_BEING_WRITTEN)
-        if time.time() - drop.changed < STALLED_SECONDS and (
-            not data or self._workers.call(is_cut_short, data)
-        ):
+        if time.time() - drop.changed < STALLED_SECONDS and (not data or call(is_cut_short, data)):
             raise NotYet(_BEING_WRITTEN)
         if not data:
             raise Refused("it is empty. Drop it again, or remove it")
         saved_at = datetime.fromtimestamp(drop.saved_at, self._config.zone)
-        parsed = self._workers.call(parse_drop, drop.path.name, data, saved_at, self._config.me)
+        parsed = call(parse_drop, name, data, saved_at, self._config.me)
         if isinstance(parsed, Note) and parsed.links_left_out:
             self._report.problems.append(
                 f"Only the first {len(parsed.links)} links of {drop.path} became items. "
