@@ -16,6 +16,7 @@ from brainmail.library.history import History, is_named_after
 from brainmail.library.item import File, Item, Kind, Save
 from brainmail.library.secrecy import Secrecy
 from brainmail.media.types import item_kind
+from brainmail.text.characters import one_line
 from brainmail.text.urls import site_of
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry, in_order, time_of
@@ -69,7 +70,7 @@ class ItemBuilder:
             kind=_kind(self.first),
             url=self.first.url,
             site=site_of(self.first.url) if self.first.url else "",
-            title=(naming and naming.text("title")) or self.title,
+            title=(naming and naming.text("title")) or self._title_among_others(),
             note="\n".join(dict.fromkeys(save.note for save in saves if save.note)),
             saved_at=self.first.saved_at,
             saves=saves,
@@ -155,10 +156,17 @@ class ItemBuilder:
             offered = [*subjects, self._seen.text("title")]
         if title := next(filter(None, offered), self.first.url or (file and file.text("name"))):
             return " ".join(title.split())
-        opening = next(filter(str.strip, self.first.words()), "Empty note")
-        if len(opening) <= _TITLE_CHARACTERS:
-            return opening.strip()
-        return opening[:_TITLE_CHARACTERS].rsplit(" ", 1)[0] + "…"
+        return _shortened(next(filter(str.strip, self.first.words()), "Empty note"))
+
+    def _title_among_others(self) -> str:
+        """The files of one mail share its subject and its words, so each adds what is its own."""
+        file = self.first.file
+        is_shared = file and any(self.title in _titles_shared(each) for each in self.histories)
+        if not (file and is_shared) or is_named_after(self.title, file):
+            return self.title
+        memo = None if self.first.edit else self.first.memo
+        own = (memo and memo.text()) or (self._seen and self._seen.text("title"))
+        return f"{self.title}: {_shortened(one_line(own or file.text('name')))}"
 
     def _with_state(self, item: Item) -> Item:
         if item.kind == "picture":
@@ -213,6 +221,21 @@ class ItemBuilder:
         if snoozes and snoozes[-1].id in {mark.text("ends") for mark in every}:
             return None
         return stored_day(snoozes[-1].text("until")) if snoozes else None  # no date: it is over
+
+
+def _shortened(line: str) -> str:
+    if len(line) <= _TITLE_CHARACTERS:
+        return line.strip()
+    return line[:_TITLE_CHARACTERS].rsplit(" ", 1)[0] + "…"
+
+
+def _titles_shared(history: History) -> tuple[str, ...]:
+    """Return the titles that a save would have in common with the other files of its mail."""
+    count = history.note.content.get("attachments")
+    if not (isinstance(count, int) and count > 1):
+        return ()
+    opening = next(filter(str.strip, history.note.text("words").splitlines()), "")
+    return " ".join(history.subject.split()), _shortened(opening)
 
 
 def _failed(item: Item, failure: Entry) -> Item:
@@ -290,7 +313,8 @@ def _files(history: History) -> list[File]:
     listed = history.note.content.get("files")
     records = listed if isinstance(listed, list) else []
     if history.root.kind == kinds.ATTACHMENT:
-        records = [history.root.content | {"blob": "".join(history.root.blobs[:1])}, *records]
+        own = history.root.content | {"blob": "".join(history.root.blobs[:1])}
+        records = [own, own.get("clip"), *records]
     return [
         File(record["name"], record["media_type"], record["size"], record["blob"])
         for record in records

@@ -108,7 +108,8 @@ class _SharedNotes:
 
 def _show(line: Line, section: MailSection, content: MailContent, zone: tzinfo) -> Shown:
     item, related = line.item, line.related
-    note = line.note if line.note != item.title else ""
+    # A memo that came with others has their subject, then its own words, for a title.
+    note = line.note if line.note.replace("\n", ": ", 1) != item.title else ""
     if item.is_plain_note:
         note = note.removeprefix(f"{item.title}\n")
     if section.style != "texts":
