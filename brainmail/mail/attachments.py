@@ -34,7 +34,8 @@ def attachments_of(
             in_article = is_article and content_id not in own
             if is_inline and content.text.strip() and _is_decoration(file, is_article=in_article):
                 continue
-        if file.data and file not in kept:
+        # An empty one is kept if it has a name, by which the user can be told of it.
+        if (file.data or file_name(part)) and file not in kept:
             kept.append(file)
     return kept
 

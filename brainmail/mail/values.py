@@ -67,6 +67,7 @@ class Attachment:
     media_type: str
     data: bytes
     is_page: bool = False  # a saved web page with no address, which is an item as a PDF is
+    clip: "Attachment | None" = None  # the moving half of a Live Photo
 
 
 @dataclass(frozen=True)

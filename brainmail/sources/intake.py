@@ -18,6 +18,7 @@ from brainmail.mail.values import Attachment, Link, Note, Parsed, Reply, Skipped
 from brainmail.media.types import item_kind
 from brainmail.progress import Progress, silent
 from brainmail.sources import rewritten
+from brainmail.sources.attached import with_files_sorted
 from brainmail.sources.replies import as_note, note_and_request, only_saves, without_own_pictures
 from brainmail.sources.saved_pages import with_pages_read
 from brainmail.sources.source import Batch, Source
@@ -83,10 +84,17 @@ def entries_of(
     for link in note.links:
         yield from _entries_of_link(note, link)
     for file in readable:
-        blob = Blob.of(file.data)
-        content = _described(file) | {"blobs": [blob.hash]}
-        id = stable_id(note.id, blob.hash)
-        yield new_entry(kinds.ATTACHMENT, content, [note.id], id=id), [blob]
+        yield _entry_of_file(note, file)
+
+
+def _entry_of_file(note: Note, file: Attachment) -> tuple[Entry, list[Blob]]:
+    blobs, content = [Blob.of(file.data)], _described(file)
+    if file.clip:
+        blobs.append(Blob.of(file.clip.data))
+        content["clip"] = _described(file.clip) | {"blob": blobs[1].hash}
+    content["blobs"] = [blob.hash for blob in blobs]
+    id = stable_id(note.id, blobs[0].hash)
+    return new_entry(kinds.ATTACHMENT, content, [note.id], id=id), blobs
 
 
 def _entries_of_link(note: Note, link: Link) -> Iterator[tuple[Entry, list[Blob]]]:
@@ -209,7 +217,7 @@ class Intake:
 
     def _store_notes(self, notes: list[Note], source: Source) -> None:
         """Store new notes a step at a time, which is quicker, as in `parse_messages`."""
-        notes = [with_pages_read(self._without_erased(note)) for note in notes]
+        notes = [with_pages_read(with_files_sorted(self._without_erased(note))) for note in notes]
         for note in notes:
             self.tally.count_note(note)
         if self._dry_run:

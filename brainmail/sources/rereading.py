@@ -8,6 +8,7 @@ from brainmail.library.history import CORRECTIONS, as_it_stands
 from brainmail.mail.values import Link, Mail, Note, Parsed
 from brainmail.privacy.unopened import why_unopened
 from brainmail.progress import Progress, silent
+from brainmail.sources.attached import with_files_sorted
 from brainmail.sources.intake import READER, entries_of, text_fields
 from brainmail.sources.source import in_batches, parse_in_worker, with_senders
 from brainmail.timeline import kinds
@@ -137,7 +138,7 @@ def _on_unopened(links: list[Link], note: Entry) -> str:
 
 def _recover(timeline: Timeline, unreadable: Entry, note: Note) -> None:
     if not timeline[unreadable.id].erased:
-        note = replace(note, id=_recovered_id(unreadable), evidence="")
+        note = replace(with_files_sorted(note), id=_recovered_id(unreadable), evidence="")
         for entry, blobs in entries_of(note, "imap"):
             timeline.insert(entry, blobs)
 

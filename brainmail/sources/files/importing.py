@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, permutations
 from pathlib import Path
 
 import webencodings
@@ -17,6 +17,7 @@ from brainmail.library.library import Library
 from brainmail.mail.values import Attachment, Note, Skipped
 from brainmail.media.types import MAX_MEDIA_MB, item_kind, media_type_of
 from brainmail.progress import Progress
+from brainmail.sources.attached import is_clip_of, may_be_live
 from brainmail.sources.files.companions import is_companion, with_companions
 from brainmail.sources.files.dates import DateOrder, read_dates
 from brainmail.sources.files.formats import (
@@ -48,6 +49,7 @@ MAX_LINK_FILE_MB = 50
 MAX_JSON_MB = 500  # it may hold every article, and cannot be split in an editor
 UNKNOWN_FILE = "file of another kind"
 COMPANION_FILE = "article or highlights that an export keeps beside a link, and no note itself"
+EMPTY_FILE = "empty file"
 HUGE_FILE = f"file over {MAX_MEDIA_MB} MB"
 PASSWORD_FILE = "file of passwords or payment cards"
 
@@ -113,7 +115,7 @@ class Files:
             elif kind is PageFormat:
                 yield from (Batch([self._page_in(opened)]) for opened in group)
             elif kind is ItemFormat:
-                yield from (Batch([self._item_in(opened)]) for opened in group)
+                yield from map(Batch, filter(None, self._items_in(group)))
             else:
                 yield from mail_batches(chain.from_iterable(map(self._mail_in, group)), me)
 
@@ -123,6 +125,31 @@ class Files:
         page = Attachment(scrubbed(file.parts[-1]), HTML, data)
         note = with_pages_read(Note(stable_id("page", data), saved_at, "", attachments=(page,)))
         return note if note.links or is_users_own(file, data) else Skipped(UNKNOWN_FILE)
+
+    def _items_in(self, files: Iterable[_Opened]) -> Iterator[Sequence[Note | Skipped]]:
+        """Hold back each half of a Live Photo for the next file, which may be the other."""
+        held: list[Note] = []
+        for note in map(self._item_in, files):
+            if isinstance(note, Skipped) or not may_be_live(note.attachments[0]):
+                yield [*held, note]
+                held = []
+            elif held and (both := self._live_photo(held[0], note)):
+                yield [both]
+                held = []
+            else:
+                yield held
+                held = [note]
+            del note  # or one large file is held while the next is read
+        yield held
+
+    def _live_photo(self, *halves: Note) -> Note | None:
+        """Halves that came in one by one stay as they are, also if they have been forgotten."""
+        if not any(half.id in self._library.timeline for half in halves):
+            for photo, clip in permutations(halves):
+                if is_clip_of(*clip.attachments, *photo.attachments):
+                    files = photo.attachments + clip.attachments
+                    return replace(photo, id=stable_id(photo.id, clip.id), attachments=files)
+        return None
 
     def _item_in(self, opened: _Opened) -> Note | Skipped:
         """Date a photo by its camera, as a copy of the file is dated by when it was copied."""
@@ -159,7 +186,11 @@ class Files:
             return [self._skip_passwords(opened.file)]
         if opened.format:
             return _messages([opened])
-        return [Skipped(COMPANION_FILE if is_companion(opened.file) else UNKNOWN_FILE)]
+        file = opened.file
+        if not (file.size or file.named) and item_kind(media_type_of(file.parts[-1], b"")):
+            self._warn(f"Skipped {file.label}: it is empty. Copy it again.")
+            return [Skipped(EMPTY_FILE)]
+        return [Skipped(COMPANION_FILE if is_companion(file) else UNKNOWN_FILE)]
 
     def _skip_passwords(self, file: SourceFile) -> Skipped:
         self._warn(
