@@ -1,7 +1,11 @@
-"""Whether an MP4 or WAV file is all there, and how long an MP4 plays. It needs no decoder."""
+"""Whether an MP4 or WAV file is all there, and an MP4's length and date, without a decoder."""
 
 import struct
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1904, 1, 1, tzinfo=UTC)
+_LIKELY_TIMES = range(27 * 10**8, 10**10)  # from 1989: a device with no clock writes 1904 or 1970
 
 
 def is_mp4_cut_short(data: bytes) -> bool:
@@ -16,14 +20,24 @@ def is_mp4_cut_short(data: bytes) -> bool:
 
 def mp4_seconds(data: bytes) -> float:
     """Return the length that its index states, or 0."""
+    _, ticks_a_second, ticks = _header(data)
+    return ticks / ticks_a_second if ticks_a_second else 0
+
+
+def mp4_made_at(data: bytes) -> datetime | None:
+    made, _, _ = _header(data)
+    return _EPOCH + timedelta(seconds=made) if made in _LIKELY_TIMES else None
+
+
+def _header(data: bytes) -> tuple[int, ...]:
+    """Return the second at which it was made, its ticks a second, and its length in ticks."""
     index = next((start for name, start, _ in _boxes(data) if name == b"moov"), len(data))
     header = next((start for name, start, _ in _boxes(data, index) if name == b"mvhd"), len(data))
-    layout = ">20xIQ" if data[header : header + 1] == b"\1" else ">12xII"
+    layout = ">4xQ8xIQ" if data[header : header + 1] == b"\1" else ">4xI4xII"
     try:
-        ticks_a_second, ticks = struct.unpack_from(layout, data, header)
-        return float(ticks / ticks_a_second)
-    except (struct.error, ZeroDivisionError):
-        return 0
+        return struct.unpack_from(layout, data, header)
+    except struct.error:
+        return 0, 0, 0
 
 
 def _boxes(data: bytes, at: int = 0) -> Iterator[tuple[bytes, int, int]]:

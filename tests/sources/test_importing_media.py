@@ -1,10 +1,12 @@
 from datetime import UTC, datetime
 
+import pytest
 from PIL import ExifTags, Image
 
 from brainmail.actions import collect
 from brainmail.sources.files import importing
 from tests.support.pictures import drawn, encoded
+from tests.support.speech import noise, recorded
 
 MEMO = b"ID3\x03" + bytes(100)
 
@@ -27,6 +29,17 @@ def test_a_folder_of_photos_and_memos_is_imported_once_and_dated_by_the_camera(b
     assert imported(brain, folder.parent)[2] == ["a.jpg", "b.mp3"]
     assert brain.items()[-1].saved_at == datetime(2024, 5, 3, 10, tzinfo=UTC)
     assert imported(brain, folder / "b.mp3")[0].duplicates == 1
+
+
+@pytest.mark.parametrize("ending", ["mov", "m4a"])
+def test_a_video_or_memo_is_dated_by_its_device_if_that_had_a_clock(brain, tmp_path, ending):
+    (folder := tmp_path / "roll").mkdir()
+    for name, made in (("a", "2024-05-03T10:00:00Z"), ("b", "1970-01-01T00:00:09Z")):
+        data = recorded(noise(1), ending=ending, creation_time=made)
+        (folder / f"{name}.{ending}").write_bytes(data)
+    imported(brain, folder)
+    undated, dated = brain.items()
+    assert dated.saved_at == datetime(2024, 5, 3, 10, tzinfo=UTC) < undated.saved_at
 
 
 def test_the_pictures_within_an_export_are_not_items(brain, tmp_path):

@@ -15,6 +15,7 @@ from brainmail.errors import BrainmailError, UsageError
 from brainmail.hashing import stable_id
 from brainmail.library.library import Library
 from brainmail.mail.values import Attachment, Note, Skipped
+from brainmail.media.containers import mp4_made_at
 from brainmail.media.types import MAX_MEDIA_MB, item_kind, media_type_of
 from brainmail.progress import Progress
 from brainmail.sources.attached import is_clip_of, may_be_live
@@ -152,7 +153,7 @@ class Files:
         return None
 
     def _item_in(self, opened: _Opened) -> Note | Skipped:
-        """Date a photo by its camera, as a copy of the file is dated by when it was copied."""
+        """Date a photo, video or memo by its device: the file is dated by when it was copied."""
         from brainmail.media.pictures import taken_at
 
         file = opened.file
@@ -163,7 +164,7 @@ class Files:
             return Skipped(HUGE_FILE)
         name, data = scrubbed(file.parts[-1]), joined(opened.chunks)
         media = Attachment(name, media_type_of(name, data), data)
-        taken = taken_at(data) if item_kind(media.media_type) == "picture" else None
+        taken = taken_at(data) if item_kind(media.media_type) == "picture" else mp4_made_at(data)
         saved_at = self._saved_at(clock.in_zone(taken, self._spelling.zone) or file.modified)
         return Note(stable_id("media", data), saved_at, "", attachments=(media,))
 
