@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, permutations
 from pathlib import Path
 
 import webencodings
@@ -15,8 +15,10 @@ from brainmail.errors import BrainmailError, UsageError
 from brainmail.hashing import stable_id
 from brainmail.library.library import Library
 from brainmail.mail.values import Attachment, Note, Skipped
+from brainmail.media.containers import mp4_made_at
 from brainmail.media.types import MAX_MEDIA_MB, item_kind, media_type_of
 from brainmail.progress import Progress
+from brainmail.sources.attached import is_clip_of, may_be_live
 from brainmail.sources.files.companions import is_companion, with_companions
 from brainmail.sources.files.dates import DateOrder, read_dates
 from brainmail.sources.files.formats import (
@@ -33,7 +35,7 @@ from brainmail.sources.files.known import known_rows
 from brainmail.sources.files.messages import BATCH_SIZE, StoredMessage, likely_owners, mail_batches
 from brainmail.sources.files.passwords import is_password_file
 from brainmail.sources.files.rows import LinkRow, notes_of
-from brainmail.sources.files.walk import SourceFile, files_under
+from brainmail.sources.files.walk import SourceFile, files_under, joined
 from brainmail.sources.saved_pages import HTML, with_pages_read
 from brainmail.sources.source import Batch, Batches
 from brainmail.text.characters import scrubbed
@@ -48,6 +50,7 @@ MAX_LINK_FILE_MB = 50
 MAX_JSON_MB = 500  # it may hold every article, and cannot be split in an editor
 UNKNOWN_FILE = "file of another kind"
 COMPANION_FILE = "article or highlights that an export keeps beside a link, and no note itself"
+EMPTY_FILE = "empty file"
 HUGE_FILE = f"file over {MAX_MEDIA_MB} MB"
 PASSWORD_FILE = "file of passwords or payment cards"
 
@@ -113,7 +116,7 @@ class Files:
             elif kind is PageFormat:
                 yield from (Batch([self._page_in(opened)]) for opened in group)
             elif kind is ItemFormat:
-                yield from (Batch([self._item_in(opened)]) for opened in group)
+                yield from map(Batch, filter(None, self._items_in(group)))
             else:
                 yield from mail_batches(chain.from_iterable(map(self._mail_in, group)), me)
 
@@ -124,8 +127,33 @@ class Files:
         note = with_pages_read(Note(stable_id("page", data), saved_at, "", attachments=(page,)))
         return note if note.links or is_users_own(file, data) else Skipped(UNKNOWN_FILE)
 
+    def _items_in(self, files: Iterable[_Opened]) -> Iterator[Sequence[Note | Skipped]]:
+        """Hold back each half of a Live Photo for the next file, which may be the other."""
+        held: list[Note] = []
+        for note in map(self._item_in, files):
+            if isinstance(note, Skipped) or not may_be_live(note.attachments[0]):
+                yield [*held, note]
+                held = []
+            elif held and (both := self._live_photo(held[0], note)):
+                yield [both]
+                held = []
+            else:
+                yield held
+                held = [note]
+            del note  # or one large file is held while the next is read
+        yield held
+
+    def _live_photo(self, *halves: Note) -> Note | None:
+        """Halves that came in one by one stay as they are, also if they have been forgotten."""
+        if not any(half.id in self._library.timeline for half in halves):
+            for photo, clip in permutations(halves):
+                if is_clip_of(*clip.attachments, *photo.attachments):
+                    files = photo.attachments + clip.attachments
+                    return replace(photo, id=stable_id(photo.id, clip.id), attachments=files)
+        return None
+
     def _item_in(self, opened: _Opened) -> Note | Skipped:
-        """Date a photo by its camera, as a copy of the file is dated by when it was copied."""
+        """Date a photo, video or memo by its device: the file is dated by when it was copied."""
         from brainmail.media.pictures import taken_at
 
         file = opened.file
@@ -134,9 +162,9 @@ class Files:
                 f"Skipped {file.label}: it is over {MAX_MEDIA_MB} MB. Import a smaller copy."
             )
             return Skipped(HUGE_FILE)
-        name, data = scrubbed(file.parts[-1]), b"".join(opened.chunks)
+        name, data = scrubbed(file.parts[-1]), joined(opened.chunks)
         media = Attachment(name, media_type_of(name, data), data)
-        taken = taken_at(data) if item_kind(media.media_type) == "picture" else None
+        taken = taken_at(data) if item_kind(media.media_type) == "picture" else mp4_made_at(data)
         saved_at = self._saved_at(clock.in_zone(taken, self._spelling.zone) or file.modified)
         return Note(stable_id("media", data), saved_at, "", attachments=(media,))
 
@@ -159,7 +187,11 @@ class Files:
             return [self._skip_passwords(opened.file)]
         if opened.format:
             return _messages([opened])
-        return [Skipped(COMPANION_FILE if is_companion(opened.file) else UNKNOWN_FILE)]
+        file = opened.file
+        if not (file.size or file.named) and item_kind(media_type_of(file.parts[-1], b"")):
+            self._warn(f"Skipped {file.label}: it is empty. Copy it again.")
+            return [Skipped(EMPTY_FILE)]
+        return [Skipped(COMPANION_FILE if is_companion(file) else UNKNOWN_FILE)]
 
     def _skip_passwords(self, file: SourceFile) -> Skipped:
         self._warn(
@@ -257,7 +289,7 @@ def _whole(opened: _Opened, most_mb: int) -> bytes:
             f"{opened.file.label} is over {most_mb} MB, the limit for a file of its kind."
             " Split it, and import the parts."
         )
-    return b"".join(opened.chunks)
+    return joined(opened.chunks)
 
 
 def _text(opened: _Opened, format: LinkFormat, encoding: str) -> str:
