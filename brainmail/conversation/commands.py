@@ -43,6 +43,7 @@ _NOTHING_TO_UNDO = (
     "To take back an earlier one, answer its confirmation with “undo”."
 )
 _NOT_AN_ORDER = "If that was an order, write it with “done”, “remind me”, “star” or “delete”."
+_STILL_OPEN = "It is still open. Reply “done {0}” to close it, or “move {0} to” and a day."
 # A block of code is one paragraph, with its empty lines.
 _PARAGRAPH = re.compile(r"^```.*\n(?s:.*?)\n```$|.+(?:\n(?!```).+)*", re.MULTILINE)
 
@@ -148,7 +149,9 @@ class CommandRunner:
         said = f"Kept as a remark on {listed([*map(str, items)])}: “{clipped(words, 80)}”"
         is_ordered = any(n in items for command in commands for n in command.numbers)
         is_clear = is_ordered or self._response.is_read_by_a_model
-        self._response.say(said if is_clear else f"{said}\n{_NOT_AN_ORDER}", *items.values())
+        to_dos = [number for number, item in items.items() if item.reminders and not item.done]
+        hint = _STILL_OPEN.format(*to_dos) if len(to_dos) == 1 else _NOT_AN_ORDER
+        self._response.say(said if is_clear else f"{said}\n{hint}", *items.values())
 
     def offer_to_delete(self, numbers: Sequence[int]) -> None:
         """Name a few items whose deletion was held back, so that a "yes" knows what it does."""

@@ -143,6 +143,9 @@ def _unpack(db: Database, hash: str, write: Write) -> None:
         return
     unpacker = zlib.decompressobj()
     with db.open_cell("blobs", "packed", rowid, readonly=True) as cell:
+        # Another process may have erased it just now, and given its row to another.
+        if db.value("SELECT hash FROM blobs WHERE rowid = ?", rowid) != hash:
+            raise KeyError(hash)
         for piece in iter(partial(cell.read, _PIECE), b""):
             write(unpacker.decompress(piece))
     if not unpacker.eof:

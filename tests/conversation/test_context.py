@@ -180,6 +180,14 @@ def test_a_few_words_of_a_title_answer_which_item(brain, digest, say):
     assert titles(brain, "starred") == {"Sourdough"}
 
 
+def test_news_that_closes_nothing_says_that_the_to_do_is_open(brain, digest, say, smtp, clock):
+    say(reply_to(digest, "Review Kim's design doc tomorrow"))
+    clock.move_to(datetime(2026, 3, 11, 20, tzinfo=UTC))
+    brain.digest_sender.send_now()
+    (answer,) = say(reply_to(smtp.messages[-1], "Kim's design doc is a long one"))
+    assert "It is still open. Reply “done 1”" in said(answer) and not titles(brain, "done")
+
+
 def test_wrong_one_moves_the_change(brain, digest, say):
     (answer,) = say(reply_to(digest, "star 1"))
     say(reply_to(answer, "sorry wrong one, the sourdough one"))
