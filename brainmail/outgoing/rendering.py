@@ -20,6 +20,7 @@ from brainmail.mail import marks
 from brainmail.media import ocr
 from brainmail.outgoing.content import MOST_IN_FULL, Line, MailContent, MailSection
 from brainmail.templating import render
+from brainmail.text.layout import LIST_MARK, code_spans, laid_out
 from brainmail.text.wording import clipped, clock_time, in_month, long_day, tiny_day, tiny_month
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
@@ -283,6 +284,8 @@ class Renderer:
         return {
             "content": content,
             "opening": [_prose_or_code(unlinked(paragraph)) for paragraph in content.opening],
+            "parts": laid_out("\n\n".join(map(unlinked, content.opening))),
+            "code_spans": code_spans,
             "sections": show(content, self.config.zone),
             "leading": sum(section.style == "todos" for section in content.sections[:1]),
             "mark": marks.mark_for(self.token),
@@ -336,7 +339,12 @@ def _header_text(text: str) -> str:
 
 def _wrap(text: str, indent: int = 0) -> str:
     """Wrap for a narrow window, never inside a link or a command that is to be copied."""
-    wrapper = textwrap.TextWrapper(76, " " * indent, " " * indent)
-    wrapper.break_long_words = wrapper.break_on_hyphens = False
     joined = COMMAND.sub(lambda command: command[0].replace(" ", "\0"), text)
-    return "\n".join(wrapper.fill(line) for line in joined.splitlines()).replace("\0", " ")
+    return "\n".join(_filled(line, " " * indent) for line in joined.splitlines()).replace("\0", " ")
+
+
+def _filled(line: str, margin: str) -> str:
+    hanging = " " * mark.end() if (mark := re.match(LIST_MARK, line)) else ""
+    wrapper = textwrap.TextWrapper(76, margin, margin + hanging)
+    wrapper.break_long_words = wrapper.break_on_hyphens = False
+    return wrapper.fill(line)

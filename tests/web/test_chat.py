@@ -66,6 +66,22 @@ def test_a_slow_answer_grows_and_marks_what_has_no_grounds(chat, go_on):
     expect(chat.get_by_label("Your question")).to_have_value("and why?")
 
 
+def test_lists_and_code_are_drawn_as_such_from_the_start(chat, model, go_on):
+    steps = f"1. {FIRST}\n```\n- <b>calm water</b>\n```\n2. {SECOND}\n   {FIRST[:-1]} again."
+    model.answer = f"{steps}\n   - Day 3 had `calm` water.\nSo:\n* It peaks in [Lisbon](/status)."
+    ask(chat)
+    expect(chat.locator(".writing ol > li")).to_have_count(2)
+    go_on.set()
+    expect(chat.locator(".answer > ul .unsupported")).to_have_text("It peaks in Lisbon.")
+    first, second = chat.locator(".answer > ol > li").all()
+    expect(first.locator("pre")).to_have_text("- <b>calm water</b>")
+    expect(second.locator("> p")).to_contain_text("again")
+    expect(second.locator("li code")).to_have_text("calm")
+    expect(second.locator(".citation").first).to_have_text("1")
+    expect(chat.locator(".answer > p")).to_have_text(["So:"])
+    expect(chat.locator(".answer b, .answer a:not(.citation)")).to_have_count(0)
+
+
 def test_a_citation_opens_its_passage_and_back_keeps_the_place(chat):
     for turns in range(1, 7):
         ask(chat, turns=turns)

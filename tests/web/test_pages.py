@@ -215,7 +215,7 @@ class TestWithAModel:
         form = {"question": "When does high tide reach the coasts?"}
         reply = client.post("/ask", data=form, headers={"X-Script": "1"})
         events = [json.loads(line) for line in reply.text.splitlines()]
-        assert "hours after the moon" in "".join(event.get("text", "") for event in events)
+        assert "hours after the moon" in "".join(event.get("html", "") for event in events)
         page = client.get(events[-1]["address"])
         assert "Written by fake:1b" in page.text
         assert texts(page, "details p") == [TIDES]

@@ -10,14 +10,16 @@ from brainmail.clock import from_ns
 from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.library.mentions import erase_mentions
+from brainmail.text.layout import CODE_SPAN, FENCED
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
 
 OnText = Callable[[str], None]
 
 UNSUPPORTED = "[not in your saves]"
-CODE = re.compile(r"^ *```.*\n(?s:.*?)\n *```|`[^`\n]+`", re.MULTILINE)
-_CODE_OR_MARK = re.compile(rf"{CODE.pattern}|(?P<mark> ?\[\d+(?:[,–-] ?\d+)*\])", re.MULTILINE)
+_CODE_OR_MARK = re.compile(
+    rf"{FENCED}|{CODE_SPAN}|(?P<mark> ?\[\d+(?:[,–-] ?\d+)*\])", re.MULTILINE
+)
 _AUTHOR = "answer_agent@1.0.0"
 
 
@@ -55,13 +57,15 @@ class Answer:
     def sources(self) -> list[Item]:
         return [source.item for source in self.citations]
 
-    def stretches(self) -> Iterator[tuple[str, CitationMark | None]]:
+    def stretches(
+        self, start: int = 0, end: int | None = None
+    ) -> Iterator[tuple[str, CitationMark | None]]:
         """Yield the text up to each mark with that mark, and then the rest."""
-        start = 0
         for mark in self.marks:
-            yield self.text[start : mark.at], mark
-            start = mark.at + len(f"[{mark.number}]")
-        yield self.text[start:], None
+            if start <= mark.at and (end is None or mark.at < end):
+                yield self.text[start : mark.at], mark
+                start = mark.at + len(f"[{mark.number}]")
+        yield self.text[start:end], None
 
     def renumbered(self, numbers: Mapping[int, int]) -> str:
         """Return the text with other numbers in its marks."""

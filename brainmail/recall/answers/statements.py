@@ -115,6 +115,8 @@ class _Splitter:
             self._done = start.end()
             if mark := "-" if start["bullet"] else start["number"]:
                 self._gap += f"{start['indent'][:8]}{mark} "
+        elif not self._done and self._gap == "\n" and (indent := re.match(" {2,8}", line)):
+            self._gap += indent[0]  # it goes on with a list's item
         written, self._done = line[self._done : end].replace(f" {UNSUPPORTED}", ""), end
         # Cleaning can join the halves of a mark, and a mark can keep the halves of a link apart.
         clean = without_marks(prose_with_code(without_marks(written)))

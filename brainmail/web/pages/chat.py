@@ -5,15 +5,18 @@ import queue
 import re
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from starlette.responses import Response, StreamingResponse
 
 from brainmail.errors import EXPECTED, BrainmailError, explain
-from brainmail.recall.answers.answer import CODE, UNSUPPORTED, Answer, CitationMark, OnText
+from brainmail.recall.answers.answer import UNSUPPORTED, Answer, CitationMark, OnText
 from brainmail.recall.answers.quoting import NEAREST
+from brainmail.templating import render
+from brainmail.text.layout import Part, code_spans, laid_out
 from brainmail.web.request import PageRequest
 
 _MOST_TURNS = 100
@@ -21,25 +24,21 @@ _MOST_TURNS = 100
 _writing: dict[str, threading.Event] = {}
 
 
-class AnswerPart(NamedTuple):
-    kind: Literal["text", "code", "listing"]
-    text: str
-
-
 class CitedText(NamedTuple):
     """Part of an answer, and what follows it: a citation, the mark of no grounds, or nothing."""
 
-    pieces: list[AnswerPart]
+    text: str
     mark: CitationMark | None = None
     is_unsupported: bool = False
 
 
 def chat(request: PageRequest) -> Response:
-    turns = [(answer, list(_runs(answer))) for answer in _history(request)]
+    turns = [(answer, _layout(answer)) for answer in _history(request)]
     chats, more = ([], False) if turns else request.page_of(request.reader.chats)
     return request.render(
         "chat",
         turns=turns,
+        code_spans=code_spans,
         topics=[] if turns else request.reader.topics()[:2],
         chats=[(each, _address(each.answers)) for each in chats],
         more=more,
@@ -80,7 +79,7 @@ def _answer(request: PageRequest, on_text: OnText, remark: OnText, progress: OnT
 
 
 def _events(request: PageRequest) -> Iterator[dict[str, str]]:
-    """Yield a ticket, the answer's text as it is written, and last its address or an error."""
+    """Yield a ticket, the whole answer each time it grows, and last its address or an error."""
     events: queue.SimpleQueue[dict[str, str] | None] = queue.SimpleQueue()
     ticket = secrets.token_hex(8)
     stopped = _writing[ticket] = threading.Event()
@@ -95,7 +94,7 @@ def _events(request: PageRequest) -> Iterator[dict[str, str]]:
 
     def answer() -> None:
         try:
-            senders = map(sender, ("text", "remark", "progress"))
+            senders = _drawing(sender("html")), sender("remark"), sender("progress")
             events.put({"address": _answer(request, *senders)})
         except EXPECTED as error:
             events.put({"error": explain(error)})
@@ -115,26 +114,31 @@ def _events(request: PageRequest) -> Iterator[dict[str, str]]:
         yield event
 
 
-def _runs(answer: Answer) -> Iterator[CitedText]:
-    listed = "|".join(map(re.escape, sorted(answer.unsupported, key=len, reverse=True)))
-    marked = re.compile(rf"({listed})\s{re.escape(UNSUPPORTED)}")
-    for text, mark in answer.stretches():
-        if answer.nearest:  # the page links to them, in place of their bare names
-            text = "".join(text.rpartition(NEAREST)[:2]) or text
-        *parts, rest = marked.split(text) if listed else [text]
-        for at, part in enumerate(parts):
-            yield CitedText(list(_pieces(part)), is_unsupported=bool(at % 2))
-        yield CitedText(list(_pieces(rest)), mark)
+def _drawing(send: OnText) -> OnText:
+    """Turn an answer's pieces into its HTML so far, in which the marks are still plain text."""
+    pieces = []
+
+    def draw(piece: str) -> None:
+        pieces.append(piece)
+        layout = {"parts": laid_out("".join(pieces)), "runs": lambda part: [CitedText(part.text)]}
+        send(render("web/answer.html.j2", code_spans=code_spans, **layout))
+
+    return draw
 
 
-def _pieces(text: str) -> Iterator[AnswerPart]:
-    start = 0
-    for code in CODE.finditer(text):
-        before, start = text[start : code.start()], code.end()
-        if "\n" in code[0]:  # a block, which makes its own room
-            yield AnswerPart("text", before.rstrip("\n"))
-            yield AnswerPart("listing", "\n".join(code[0].split("\n")[1:-1]))
-            start = len(text) - len(text[start:].lstrip("\n"))
-        else:
-            yield from (AnswerPart("text", before), AnswerPart("code", code[0][1:-1]))
-    yield AnswerPart("text", text[start:])
+def _layout(answer: Answer) -> tuple[list[Part], Callable[[Part], Iterator[CitedText]]]:
+    text = answer.text
+    if answer.nearest:  # the page links to them, in place of their bare names
+        text = "".join(text.rpartition(NEAREST)[:2]) or text
+    return laid_out(text), partial(_runs, answer)
+
+
+def _runs(answer: Answer, part: Part) -> Iterator[CitedText]:
+    # The mark of a block of code opens the next paragraph.
+    listed = (rf"{re.escape(each)}\s" for each in sorted(answer.unsupported, key=len, reverse=True))
+    marked = re.compile(rf"({'|'.join(listed)}|^){re.escape(UNSUPPORTED)}")
+    for text, mark in answer.stretches(part.at, part.at + len(part.text)):
+        *pieces, rest = marked.split(text) if answer.unsupported else [text]
+        for at, piece in enumerate(pieces):
+            yield CitedText(piece.rstrip() if at % 2 else piece, is_unsupported=bool(at % 2))
+        yield CitedText(rest, mark)

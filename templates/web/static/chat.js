@@ -1,7 +1,8 @@
-// Showing an answer as it is written. The server then draws it, with its citations.
+// Showing an answer as it is written. The server draws it, and at the end its citations too.
 // A search may take the conversation out of the page at any moment, and later put it back, so
 // everything here goes through `chat` and nothing through the document.
 
+import { patch } from "./patch.js";
 import { pageOf, post, request, root, toast } from "./server.js";
 
 const CUT_SHORT = "The answer was cut short. Ask again.";
@@ -17,6 +18,10 @@ async function* eventsOf(reader) {
 
 function element(tag, properties) {
   return Object.assign(document.createElement(tag), properties);
+}
+
+function drawn(like, innerHTML) {
+  return Object.assign(like.cloneNode(), { innerHTML });
 }
 
 // Make a change, and keep its end in view unless the user has scrolled away from there.
@@ -43,7 +48,7 @@ async function follow(response, turn, stop, remarks) {
     for await (const event of eventsOf(reader)) {
       if (event.ticket) offerToStop(event.ticket);
       if (event.progress) progress.textContent = `${event.progress}…`;
-      if (event.text) keepingUp(turn, () => answer.append(event.text));
+      if (event.html) keepingUp(turn, () => patch(answer, drawn(answer, event.html)));
       if (event.remark) remarks.push(element("p", { className: "quiet", textContent: event.remark }));
       if (event.error) failure &&= event.error;
       if (event.address) return root + event.address;
