@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from datetime import date, tzinfo
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -34,7 +35,7 @@ from brainmail.cli.console import (
 from brainmail.clock import from_ns
 from brainmail.errors import UsageError
 from brainmail.library.item import Annotation, Item, Reminder, State, item_json
-from brainmail.text.wording import count_of
+from brainmail.text.wording import count_of, long_day
 from brainmail.timeline.entry import Entry, gist
 
 if TYPE_CHECKING:
@@ -383,10 +384,14 @@ def _answer_aloud(reader: "Reader", question: str, history: list["Answer"]) -> "
             remark(f"{doing}…")
 
     answer = reader.ask(question, _remark_once, history, show, progress=progress)
-    say("\n" if answer.sources else "")
-    for number, item in enumerate(answer.sources, 1):
-        saved = item.saved_at.astimezone(reader.zone)
-        say(f"[{number}] {item.title} (saved {saved:%Y-%m-%d}, {item.id[:8]})")
-        if item.url and item.url != item.title:
-            say(f"    {item.url}")
+    if answer.lead:
+        say("\n" if answer.sources else "")
+    for number, (item, entry) in enumerate(zip_longest(answer.sources, answer.entries), 1):
+        day = f"saved {item.saved_at.astimezone(reader.zone):%Y-%m-%d}"
+        if item.remind_on and not item.done:
+            day = f"due {long_day(item.remind_on)}"
+        say(f"[{number}] {item.title} ({day}, {item.id[:8]})")
+        for line in dict.fromkeys((item.url, entry)):
+            if line and line != item.title:
+                say(f"    {line}")
     return answer

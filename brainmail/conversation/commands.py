@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import zip_longest
 
 from brainmail import clock
 from brainmail.actions.more import fuller_summary
@@ -68,7 +69,9 @@ class CommandRunner:
         except UsageError as error:
             response.say(str(error))
             return
-        cited = [self._show(item, "source") for item in answer.sources]
+        showing: Showing = "listed" if answer.entries else "source"
+        sources = zip_longest(answer.sources, answer.entries)
+        cited = [self._show(item, showing, entry or "") for item, entry in sources]
         near = [self._show(item, "near") for item in answer.nearest]
         text = answer.renumbered(dict(enumerate(cited, 1)))
         # The nearest items get a section, with numbers and links, in place of their bare names.

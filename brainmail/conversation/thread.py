@@ -24,9 +24,9 @@ from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
 from brainmail.timeline.store import Timeline
 
-# An item is shown with a fuller summary, with its whole text, as an answer's source, to read, or
-# as near to a question that nothing answers.
-Showing = Literal["more", "whole", "source", "next", "near"]
+# An item is shown with a fuller summary, with its whole text, as an answer's source, in a list
+# that is the answer, to read, or as near to a question that nothing answers.
+Showing = Literal["more", "whole", "source", "listed", "next", "near"]
 
 _WITHHELD = (
     "This answer was written from an item that has since become private, so it is left out. "
@@ -264,6 +264,7 @@ def content_of(library: Library, mail: Entry, today: date) -> MailContent:
         MailSection("", "texts", [line for showing, line in lines if showing in ("more", "whole")]),
         MailSection("To read", "full", [line for showing, line in lines if showing == "next"]),
         MailSection(_NEAR, "sources", [line for showing, line in lines if showing == "near"]),
+        MailSection("", "sources", [line for showing, line in lines if showing == "listed"]),
         MailSection("Sources", "sources", [line for showing, line in lines if showing == "source"]),
     ]
     filled = [section for section in sections if section.lines]
@@ -297,7 +298,8 @@ def _lines(library: Library, mail: Entry) -> Iterator[tuple[Showing, Line]]:
         if showing == "whole":
             yield showing, replace(_whole(item, library.text(item)), number=number)
         else:
-            said = "" if item.private else shown["text"]
+            is_withheld = item.private or (showing == "listed" and library.withholds(mail))
+            said = "" if is_withheld else shown["text"]
             if showing == "next":
                 yield showing, Line(item, item.note, reason=said, number=number)
             else:

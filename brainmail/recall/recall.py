@@ -124,8 +124,8 @@ class Recall:
 
         `history` is the conversation so far, oldest first. "2" and "the second one" mean one of
         `context_items` or, without any, of the last answer's sources. `on_text` is given the
-        answer in pieces as it is written, and `progress` what a model does before that. The
-        question's entry is associated with `parents`.
+        answer's `lead` in pieces as it is written, and `progress` what a model does before that.
+        The question's entry is associated with `parents`.
         """
         if not question.strip():
             raise UsageError('There is no question. Try "what did I save this week?"')

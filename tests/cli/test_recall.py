@@ -38,6 +38,12 @@ def test_ask_and_chat(home, ids):
     assert "Shorten it" in done.stderr and "starter" not in done.stdout
 
 
+def test_a_list_names_each_item_once(home, ids):
+    listed = home.run("ask", "What did I save?").stdout
+    assert listed.startswith(f"You saved {len(TEXTS)} items") and listed.count(PAINTER) == 1
+    assert ids[PAINTER][:8] in listed
+
+
 def test_related_graph_export_and_reindex(home, ids, tmp_path):
     assert home.run("reindex").stdout == f"Indexed {len(TEXTS)} items.\n"
     first, *_ = home.json("related", ids[FILM][:8])

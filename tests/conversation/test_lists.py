@@ -41,6 +41,22 @@ def test_the_nearest_items_are_links_and_a_list(smtp, digest, say):
     assert titles_in(say("Who wrote the first one?")) == [first]
 
 
+@pytest.mark.parametrize(
+    ("question", "once"),
+    [
+        ("Which to-dos are open?", ["Call the dentist", "Was due"]),
+        ("What did I save about ferries?", ["Ferry fares https", "All about Ferry fares"]),
+        ("Who wrote 1 and 2?", ["Tides https", "Sourdough https"]),
+    ],
+)
+def test_a_list_names_each_item_once(brain, smtp, clock, digest, say, question, once):
+    brain.add("Call the dentist tomorrow")
+    clock.shift(3 * 86_400)
+    text = say(question)
+    assert [text.count(words) for words in once] == [1, 1]
+    assert not re.search(r"Sources|\[\d\]", text + html_of(smtp.messages[-1]))
+
+
 def test_the_places_of_what_to_read_hold_through_commands_and_questions(brain, digest, say):
     say("star 4 and 5")
     titles = titles_in(say("What should I read?"))

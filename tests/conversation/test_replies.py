@@ -111,7 +111,7 @@ def test_the_quoted_token_serves_where_the_message_id_was_replaced(brain, digest
 
 def test_a_question_keeps_the_threads_numbers(brain, digest, say):
     (answer,) = say(reply_to(digest, "how does 2 differ from 3?"))
-    assert set(re.findall(r"\[(\d)\]", text_of(answer))) == {"2", "3"}
+    assert set(re.findall(r"(\d)\. \w+ https", text_of(answer))) == {"2", "3"}
     assert "wild yeast" in text_of(answer)
     assert "2. Sourdough https://site.example/Sourdough" in text_of(answer)
     assert "moon" not in text_of(answer)

@@ -251,6 +251,19 @@ def test_questions_on_the_users_own_words_leave_out_what_they_only_saved(brain):
     assert titles(thought.sources) == ["Tides"] and "basin resonance" in thought.text
 
 
+@pytest.mark.parametrize("opening", ["What have I learned", "What did I learn", "What did I save"])
+@pytest.mark.parametrize("topics", [["Hives"], ["Gardens"]])
+def test_what_search_puts_first_is_on_the_first_page(brain, opening, topics):
+    text = "Hives swarm in May. Split strong hives early, and shade the hives. " * 5
+    articles.shelve(brain, "Swarms", datetime(2020, 5, 1, tzinfo=UTC), topics, text=text)
+    for n in range(25):
+        text = "The weather was calm all day, and nothing much happened. " * 20
+        articles.shelve(brain, f"Log {n}", topics=["Hives"], text=text)
+    assert titles(brain.recall.search("hives", 1)) == ["Swarms"]
+    answer = brain.recall.ask(f"{opening} about hives?")
+    assert "Swarms" in titles(answer.sources) and answer.text.startswith("You saved 26 items")
+
+
 def test_a_subject_of_two_parts_needs_both(brain):
     audit = "An audit of unsafe code is the core of security. Security needs care. " * 5
     articles.shelve(brain, "Auditing unsafe code", topics=["Rust"], text=f"Rust is safe. {audit}")
@@ -261,7 +274,8 @@ def test_a_subject_of_two_parts_needs_both(brain):
     for n in range(20):
         articles.shelve(brain, f"Beehive log {n}", text="The hive is heavy, and the bees are calm.")
     found = brain.recall.ask("What did I save about Rust security?")
-    assert titles(found.sources) == ["Auditing unsafe code"]
+    first = titles(brain.recall.search("Rust security", 1))
+    assert {*titles(found.sources)} == {"Auditing unsafe code", *first}
 
 
 def test_a_name_before_posts_is_their_subject_or_their_source(brain):

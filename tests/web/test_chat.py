@@ -82,6 +82,12 @@ def test_lists_and_code_are_drawn_as_such_from_the_start(chat, model, go_on):
     expect(chat.locator(".answer b, .answer a:not(.citation)")).to_have_count(0)
 
 
+def test_a_list_names_each_item_once(chat):
+    ask(chat, "What did I save about tides?", turns=1)
+    expect(chat.locator(".answer")).to_have_text("You saved 1 item about “tides”.")
+    expect(chat.locator(".sources :is(.title, .entry)")).to_have_text(["Tides", "It says a thing."])
+
+
 def test_a_citation_opens_its_passage_and_back_keeps_the_place(chat):
     for turns in range(1, 7):
         ask(chat, turns=turns)

@@ -52,6 +52,14 @@ class Answer:
     question_id: str = ""
     listing: Mapping[str, Any] = field(default_factory=dict)  # JSON: the list it showed, if any
     nearest: tuple[Item, ...] = ()  # those that a refusal ends by naming
+    # If the text is a `lead` and then a line for each source: what each says beside its title and
+    # days. A face that lists the sources shows these with them, and so names each item once.
+    entries: tuple[str, ...] = ()
+
+    @property
+    def lead(self) -> str:
+        """The text without the lines that `entries` stand for."""
+        return self.text[: self.marks[0].at].rpartition("\n\n")[0] if self.entries else self.text
 
     @property
     def sources(self) -> list[Item]:
@@ -68,9 +76,10 @@ class Answer:
         yield self.text[start:end], None
 
     def renumbered(self, numbers: Mapping[int, int]) -> str:
-        """Return the text with other numbers in its marks."""
+        """Return the lead with other numbers in its marks."""
+        stretches = self.stretches(0, len(self.lead))
         return "".join(
-            text + (f"[{numbers[mark.number]}]" if mark else "") for text, mark in self.stretches()
+            text + (f"[{numbers[mark.number]}]" if mark else "") for text, mark in stretches
         )
 
 
@@ -90,6 +99,7 @@ class AnswerText:
         self.marks: list[CitationMark] = []
         self.unsupported: list[str] = []
         self.nearest: tuple[Item, ...] = ()
+        self.entries: list[str] = []
         self._on_text = on_text
 
     def add(self, text: str, sources: Sequence[Citation] = (), gap: str = "\n\n") -> None:
@@ -102,7 +112,13 @@ class AnswerText:
             self.marks.append(mark)
             piece += f"[{mark.number}]"
         self.text += piece
-        self._on_text(piece)
+        if not self.entries:
+            self._on_text(piece)
+
+    def add_entry(self, line: str, source: Citation, entry: str) -> None:
+        if self.number_of(source) > len(self.entries):
+            self.entries.append(entry)
+            self.add(line, [source])
 
     def add_unsupported(self, sentence: str, gap: str) -> None:
         self.unsupported.append(sentence)
@@ -152,6 +168,7 @@ def store_answer(
         "unsupported": list(answer.unsupported),
         "chat": answer.chat,
         "listing": dict(answer.listing),
+        **({"entries": list(answer.entries)} if answer.entries else {}),
     }
     with timeline.transaction():
         asked = {"content": answer.question}
@@ -193,6 +210,7 @@ def load_answer(library: Library, id: str) -> Answer | None:
         question_id=entry.parent,
         listing=listing,
         nearest=tuple(nearest),
+        entries=tuple(entry.texts("entries")),
     )
 
 

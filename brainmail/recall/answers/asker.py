@@ -87,6 +87,7 @@ class Asker:
             question_id=uuid.uuid4().hex,
             listing=(written_from or evidence).listing,
             nearest=draft.nearest,
+            entries=tuple(draft.entries),
         )
 
     def _to_search_with(self, history: Sequence[Answer]) -> Sequence[Answer]:

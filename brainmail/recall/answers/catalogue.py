@@ -45,6 +45,8 @@ class Catalogue:
         elif asked.end or asked.limit:
             by_day = sorted(self._items, key=self._saved, reverse=asked.end != "oldest")
             self._items = by_day[: asked.limit or 1]
+        else:
+            self._items = _on_first_page(self._items, selected.best)
 
     def evidence(self, shown: int = 0) -> Evidence:
         """Return the answer. A list goes on after the items that were `shown` before."""
@@ -147,25 +149,31 @@ class Catalogue:
         )
 
     def _line(self, item: Item) -> Paragraph:
-        source, wants = in_brief(self._library, item), self._asked.wants
-        day = short_day(self._saved(item).astimezone(self._zone).date())
+        source, saved = in_brief(self._library, item), self._saved(item)
+        day = short_day(saved.astimezone(self._zone).date())
         if self._library.hides(item):
-            return Paragraph(f"{item.title}, saved {day}.", source)
-        if wants in DETAILS:
-            *first, last = dict.fromkeys(self._detail(item, w) for w in (wants, *self._asked.also))
-            told = "; ".join([*(detail.removesuffix(".") for detail in first), last])
-            return Paragraph(f"{item.title}: {told}", source)
-        if self._asked.end in _BY_LENGTH:
-            return Paragraph(f"{item.title}: {self._detail(item, 'minutes')}", source)
+            return Paragraph(f"{item.title}, saved {day}.", source, "")
+        if told := self._told(item):
+            return Paragraph(f"{item.title}: {told}", source, told)
         if self._asked.kind == "todo" and item.reminders:
-            return Paragraph(f"{item.title} (due {long_day(item.reminders[0].day)})", source)
-        if len(self._items) <= _MOST_SUMMARISED and item.is_plain_note and not item.summary:
-            return Paragraph(f"{gist(source).text} (saved {day})", source)  # its title may be cut
-        if len(self._items) > _MOST_SUMMARISED or not item.summary:
-            return Paragraph(f"{item.title} (saved {day})", source)
-        return Paragraph(
-            f"{item.title} (saved {day}): {gist(source, _GIST_CHARACTERS).text}", source
-        )
+            return Paragraph(f"{item.title} (due {long_day(item.reminders[0].day)})", source, "")
+        is_summarised = len(self._items) <= _MOST_SUMMARISED
+        line = Paragraph(f"{item.title} (saved {day})", source, "")
+        if is_summarised and item.summary:
+            brief = gist(source, _GIST_CHARACTERS)
+            line = replace(brief, text=f"{line.text}: {brief.text}")
+        elif is_summarised and item.is_plain_note:  # its title may be cut
+            line = replace(gist(source), text=f"{gist(source).text} (saved {day})")
+        also = f"Also saved {day}. " * (saved != item.saved_at)
+        return replace(line, entry=f"{also}{line.entry}".strip())
+
+    def _told(self, item: Item) -> str:
+        """Return the details that were asked for, if any were."""
+        asked = self._asked
+        if asked.wants not in DETAILS:
+            return self._detail(item, "minutes") if asked.end in _BY_LENGTH else ""
+        *first, last = dict.fromkeys(self._detail(item, w) for w in (asked.wants, *asked.also))
+        return "; ".join([*(detail.removesuffix(".") for detail in first), last])
 
     def _detail(self, item: Item, wants: str) -> str:
         match wants:
@@ -225,7 +233,7 @@ class Catalogue:
             lead.append(f"Main topics: {', '.join(common)}.")
         if len(items) > PAGE:
             lead.append(f'Here are {PAGE} of {len(items)}. Ask to "list all" of them.')
-        sources = [in_brief(self._library, item) for item in _spread(items)]
+        sources = [in_brief(self._library, item) for item in _spread(items, self._selected.best)]
         return Evidence(
             sources,
             lead=" ".join(lead),
@@ -255,12 +263,18 @@ def _quoted(texts: Iterable[str | None]) -> str:
     return " ".join(f"“{clipped(' '.join(text.split()), 400)}”" for text in texts if text)
 
 
-def _spread(items: Sequence[Item]) -> list[Item]:
+def _on_first_page(items: list[Item], best: set[str]) -> list[Item]:
+    """Keep the order, but let the best push others on to the next page."""
+    first = {item.id for item in sorted(items, key=lambda item: item.id not in best)[:PAGE]}
+    return sorted(items, key=lambda item: item.id not in first)
+
+
+def _spread(items: Sequence[Item], best: set[str]) -> list[Item]:
     """Take from each topic in turn, so that a long period is not shown by its last days alone."""
     taken: Counter[tuple[str, ...]] = Counter()
     turns = {}
     for item in items:
-        turns[item.id] = taken[item.topics[:1]]
+        turns[item.id] = -1 if item.id in best else taken[item.topics[:1]]
         taken[item.topics[:1]] += 1
     chosen = sorted(items, key=lambda item: (turns[item.id], -taken[item.topics[:1]]))
-    return sorted(chosen[:PAGE], key=lambda item: item.saved_at, reverse=True)
+    return sorted(chosen[:PAGE], key=lambda item: (item.id in best, item.saved_at), reverse=True)

@@ -81,11 +81,11 @@ class Discussion:
             nothing = plainly(f"Nothing that you saved is close to “{item.title}”.")
             return replace(nothing, drawn_on=origins([item]))
         sources = [in_brief(self._library, each.item) for each in near]
-        lines = zip((f"{each.item.title} ({each.why})" for each in near), sources, strict=True)
+        pairs = zip(near, sources, strict=True)
         return Evidence(
             sources,
             lead=f"Closest to “{item.title}”:",
-            quoted=[Paragraph(*line) for line in lines],
+            quoted=[Paragraph(f"{n.item.title} ({n.why})", source, n.why) for n, source in pairs],
             is_list=True,
             is_exact=True,
             drawn_on=origins([item]),

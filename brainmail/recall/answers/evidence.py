@@ -17,6 +17,7 @@ _OPENING_CHARACTERS = 3000
 class Paragraph:
     text: str
     source: Citation | None = None
+    entry: str | None = None  # as a line of a list: what it says beside its item's title and days
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ _WRITING = "think|say|write|note|remark"
 _NOT = r"(?:not|never|\w+n['’]?t)(?: (?:I|yet|been|got around to))*"
 _WANTS = _table(
     overview=r"summar(?:i[sz]e|y|ies)|sum up|recap|overview|catch me up|compare|learn(?:ed|t)"
-    r"|(?<=do I )know|let['’]?s (?:talk|chat|discuss)",
+    r"|(?<=did I )learn|(?<=do I )know|let['’]?s (?:talk|chat|discuss)",
     highlights=r"(?:my )?highlight(?:s|ed)?",
     remarks=rf"(?:my )?(?:remarks|annotations)|(?<=did I )(?:{_WRITING})",
     topics=r"topics|subjects|themes|tags|(?:what|which) topic|(?:mostly|mainly) about",
@@ -147,7 +147,7 @@ _LIMIT = rf"\b(?:[1-9]\d?|{'|'.join(_NUMBERS)}|few)\b"
 _OWN = re.compile(
     rf"\b(?:I|we)(?:['’]ve| have| had)?(?: (?:been|just|last|first|ever|not|already|recently|most"
     rf"|mostly))* (?:{_SAVING}|star(?:red)?|snoozed?|finish(?:ed)?|mark(?:ed)?|highlight(?:ed)?"
-    r"|learn(?:ed|t))\b|\b(?:do I (?:still )?(?:have|know|need)|have I got|my|saved"
+    r"|learn(?:ed|t)?)\b|\b(?:do I (?:still )?(?:have|know|need)|have I got|my|saved"
     rf"|did I (?:{_WRITING})|(?:thought|idea|note)s? (?:that )?I (?:had|wrote))\b",
     re.IGNORECASE,
 )

@@ -33,8 +33,13 @@ def answer_in_quotes(draft: AnswerText, evidence: Evidence) -> None:
 
 
 def quote(draft: AnswerText, evidence: Evidence) -> None:
-    for paragraph in evidence.quoted:
-        draft.add(paragraph.text, [paragraph.source] if paragraph.source else [])
+    cited = [each for each in evidence.quoted if each.source]
+    is_list = not draft.citations and (evidence.is_list or len(cited) > 1)
+    for each in evidence.quoted:
+        if is_list and each.source and each.entry is not None:
+            draft.add_entry(each.text, each.source, each.entry)
+        else:
+            draft.add(each.text, [each.source] if each.source else [])
     if not evidence.quoted:
         decline(draft, evidence, evidence.closest)
 
@@ -82,11 +87,12 @@ def gist(source: Citation, size: int = _GIST_CHARACTERS, *, titled: bool = False
     """Return an item's summary or its opening words, after its title if that is wanted."""
     title, words = source.item.title, clipped(" ".join(source.passage.split()), size)
     shown = words if source.passage == source.item.summary else f"“{words}”"
+    entry = "" if words == title else shown
     if source.passage == title:
         shown = title
     elif titled and not words.startswith(title.rstrip("…")):
         shown = f"{title}: {shown}"
-    return Paragraph(shown, source)
+    return Paragraph(shown, source, entry)
 
 
 def _run_together(prose: str) -> str:

@@ -68,6 +68,7 @@ class Selected:
     span: Span | None = None  # of saving
     other_kinds: list[Item] = field(default_factory=list)  # they fit all but the kind
     in_passing: int = 0  # how many more mention the subject
+    best: set[str] = field(default_factory=set)  # the ids of search's first hits for the subjects
     notices: list[str] = field(default_factory=list)
     drawn_on: list[str] = field(default_factory=list)
     alternatives: dict[str, set[str]] = field(default_factory=dict)  # for "Go or Rust", their ids
@@ -83,6 +84,7 @@ class _Fit(NamedTuple):
     told: set[str]  # by a topic, the title, the summary or the user
     dwelling: set[str]  # the text says much on it
     naming: set[str]  # the text has its words
+    first: set[str]  # search puts it first, and not only for being the least far
 
 
 class Selector:
@@ -185,12 +187,13 @@ class Selector:
     def _about(self, subject: str, selected: Selected, mentions: bool) -> tuple[set[str], set[str]]:
         """Return the ids of the items that are about a subject, and of those that name it."""
         whole = self._fit(subject, selected, mentions)
+        selected.best |= whole.first
         if not (parts := self._parts(subject))[1:]:
-            return whole.told | whole.dwelling, whole.naming
+            return whole.first | whole.told | whole.dwelling, whole.naming
         # Any post on Rust scores well for "Rust security", so each part must hold by itself.
         fits = ((part, self._fit(part, selected, mentions)) for part in parts)
         each = (fit.told | fit.dwelling | _those_from(selected.items, part) for part, fit in fits)
-        return whole.told | set.intersection(*each), whole.naming
+        return (whole.first & whole.naming) | whole.told | set.intersection(*each), whole.naming
 
     def _parts(self, subject: str) -> list[str]:
         """Split a subject at "both … and", or else after or before its longest topic."""
@@ -208,7 +211,7 @@ class Selector:
 
     def _fit(self, subject: str, selected: Selected, mentions: bool) -> _Fit:
         filed = set(self._library.ids(Selection(topic=subject)))
-        found = self._searcher.find(subject, 1000, Selection(), self._remark, graph=False)
+        found = self._searcher.find(subject, 1000, Selection(), self._remark)
         signals = found.signals
         if not filed:
             selected.notices += [each for each in found.notices if each not in selected.notices]
@@ -220,7 +223,7 @@ class Selector:
         dwells = holds & (signals.bm25 >= _DWELLS_ON)
         close = ranked & (signals.closeness >= max(_CLOSE, 0.8 * signals.closeness.max(initial=0)))
         wanted = _singulars(signals.query)
-        fit = _Fit(set(filed), set(), set())
+        fit = _Fit(set(filed), set(), set(), set())
         for item in selected.items:
             if (number := numbers.get(item.id, signals.size)) >= signals.size:
                 continue
@@ -228,8 +231,12 @@ class Selector:
             told = [item.title] if filed else [item.title, item.summary or "", *_remarks(item)]
             if holds[number] and wanted <= _singulars(" ".join(told)):
                 fit.told.add(item.id)
-            if holds[number] and (mentions or not filed) and wanted <= self._words_in(item):
+            is_first = any(each.number == number for each in found.ranked[:1])
+            is_read = holds[number] and (mentions or is_first or not filed)
+            if is_read and wanted <= self._words_in(item):
                 fit.naming.add(item.id)
+            if is_first and (close[number] or item.id in fit.naming | filed):
+                fit.first.add(item.id)
             if not filed and (close[number] or (dwells[number] and item.id in fit.naming)):
                 fit.dwelling.add(item.id)
         return fit

@@ -127,7 +127,7 @@ def _drawing(send: OnText) -> OnText:
 
 
 def _layout(answer: Answer) -> tuple[list[Part], Callable[[Part], Iterator[CitedText]]]:
-    text = answer.text
+    text = answer.lead
     if answer.nearest:  # the page links to them, in place of their bare names
         text = "".join(text.rpartition(NEAREST)[:2]) or text
     return laid_out(text), partial(_runs, answer)
