@@ -141,3 +141,10 @@ def test_erasing_an_item_erases_the_answers_that_follow_from_it(brain):
     assert [brain.recall.answer(each.id) for each in (film, born, tides)] == [None, None, tides]
     later = brain.recall.ask("tell me more", history=[film])
     assert not later.sources and brain.recall.answer(later.id)
+
+
+def test_a_name_in_passing_does_not_take_a_follow_up_to_another_item(brain):
+    shelve_all(brain)
+    opening = "It was a long, warm and very quiet summer in the hills."
+    shelve(brain, "At the mill", f"{opening} Ilse Varnek came by. The mill was restored in 1971.")
+    assert not converse(brain, f"Who directed {FILM}?", "When was it restored?")[-1].sources

@@ -21,6 +21,7 @@ from brainmail.recall.answers.references import (
     in_full,
     only_points,
     other_item_in,
+    recollection_in,
     with_author,
     without_acknowledgement,
     without_remark,
@@ -441,3 +442,47 @@ def test_a_remark_before_a_question_is_no_part_of_it(ask, remark):
 )
 def test_an_author_may_be_called_them(question, meant):
     assert with_author(question, "Okafor") == meant
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "I vaguely remember some blog post on lifting well water. Any downsides?",
+        "I read something about the Tarn pump, what is the downside of that?",
+        "What about the Tarn pump, what is its downside?",
+    ],
+)
+def test_what_is_remembered_finds_the_item_and_the_question_the_passage(ask, question):
+    ask("Tell me about cold frames")
+    answer = ask(question)
+    assert titles(answer.sources) == [PUMP] and "its noise" in answer.text
+
+
+def test_what_is_remembered_may_be_asked_about_as_a_save(ask):
+    answer = ask("I remember a post on rain barrels. When did I save it?")
+    assert answer.text.startswith("Rain barrels: saved on")
+
+
+def test_ones_own_trouble_is_no_recollection():
+    assert not recollection_in("There is a leak in my pump. How do I find it?")
+
+
+def test_a_recollection_of_what_was_never_saved_is_declined(ask):
+    assert ask("I read something on glaciers. Why do they move?").text.startswith(NOTHING_FITS)
+
+
+def test_the_like_may_be_narrowed_to_a_subject(ask):
+    ask("Tell me about the Tarn pump")
+    answer = ask("Is there anything similar for Haskell?")
+    assert not answer.sources and answer.text.endswith("among those that mention “Haskell”.")
+
+
+def test_after_several_nearest_items_it_is_the_first(brain, ask):
+    for title in ("Ferry fares", "Ferry routes"):
+        shelve(brain, title, text="The island ferry leaves the harbour.")
+    first, _ = ask("Which year did the island ferry leave the harbour?").nearest
+    assert titles(ask("When did I save it?").sources) == [first.title]
+
+
+def test_a_summary_is_not_passed_off_as_why_they_gave_up():
+    assert asks_beyond_the_gist("Why did they give up?")

@@ -38,7 +38,9 @@ def term_in(question: str) -> str:
 def is_a_name(term: str, question: str) -> bool:
     """Tell "What is the CAP theorem?" from "What is the default port?", which asks for a value."""
     is_definite = re.search(rf"\bthe \W?{re.escape(term)}", question, re.IGNORECASE)
-    is_described = re.search(r"['’]s |\b(?:my|our|its|in|of|on|for|with|about|new)\b", term)
+    is_described = re.search(
+        r"['’]s |\b(?:my|our|its|his|her|their|in|of|on|for|with|about|new)\b", term
+    )
     return not is_described and not (is_definite and not term[0].isupper())
 
 

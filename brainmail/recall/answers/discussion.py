@@ -10,10 +10,11 @@ from brainmail.recall.answers.answer import Answer, Citation
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief, plainly
 from brainmail.recall.answers.facts import SUBJECT_CHARACTERS, Facts
 from brainmail.recall.answers.inquiry import PAGE
-from brainmail.recall.answers.intent import asks_for_a_fact, asks_for_code, asks_for_the_like
+from brainmail.recall.answers.intent import asks_for_a_fact, asks_for_code, like_on
 from brainmail.recall.answers.quoting import gists, quotation
 from brainmail.recall.answers.stretches import CutText
 from brainmail.recall.graph import Neighbour
+from brainmail.recall.search.words import content_words
 
 Related = Callable[[Item, int], Sequence[Neighbour]]
 
@@ -22,6 +23,7 @@ _WHICH = "Which one? Ask again with its number."
 _MORE = re.compile(r"\b(?:more|else|go on|continue|elaborate|expand)\b(?! simpl)", re.IGNORECASE)
 _MORE_WORDS = 130
 _MOST_ALIKE = 5
+_MOST_NARROWED = 20
 
 
 class Discussion:
@@ -38,10 +40,11 @@ class Discussion:
         if not known and any(map(self._library.hides, items)):
             return plainly(_PRIVATE)
         is_of_list = len(known) > 1 and (not history or "items" in history[-1].listing)
-        if is_of_list and (asks_for_the_like(question) or asks_for_code(question)):
+        like = like_on(question)
+        if is_of_list and (like is not None or asks_for_code(question)):
             return plainly(_WHICH)
-        if known and asks_for_the_like(question):
-            return self._like(known[0])
+        if known and like is not None:
+            return self._like(known[0], like)
         if known and asks_for_code(question):
             return self._code_of(known[0], history)
         if asks_for_a_fact(question):
@@ -75,16 +78,20 @@ class Discussion:
             quote = Paragraph(f"“{item.title}” has no code.", in_brief(self._library, item))
         return Evidence([*filter(None, [quote.source])], item.title, quoted=[quote])
 
-    def _like(self, item: Item) -> Evidence:
-        near = self._related(item, _MOST_ALIKE)
+    def _like(self, item: Item, subject: str) -> Evidence:
+        """List the item's neighbours, or those of them that mention the subject."""
+        near = self._related(item, _MOST_NARROWED if subject else _MOST_ALIKE)
+        words = content_words(subject)
+        near = [n for n in near if not self._facts.lacking(words, [n.item])][:_MOST_ALIKE]
+        whose = f"“{item.title}”" + f", among those that mention “{subject}”" * bool(subject)
         if not near:
-            nothing = plainly(f"Nothing that you saved is close to “{item.title}”.")
+            nothing = plainly(f"Nothing that you saved is close to {whose}.")
             return replace(nothing, drawn_on=origins([item]))
         sources = [in_brief(self._library, each.item) for each in near]
         pairs = zip(near, sources, strict=True)
         return Evidence(
             sources,
-            lead=f"Closest to “{item.title}”:",
+            lead=f"Closest to {whose}:",
             quoted=[Paragraph(f"{n.item.title} ({n.why})", source, n.why) for n, source in pairs],
             is_list=True,
             is_exact=True,

@@ -3,26 +3,30 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from brainmail.analysis.names import name_key
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Selection
 from brainmail.models.reranker import Reranker, RerankerUnavailable
 from brainmail.recall.answers.answer import Answer, Citation
 from brainmail.recall.answers.defining import is_a_name, term_in
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief
-from brainmail.recall.answers.finding import Finder, Finding
+from brainmail.recall.answers.finding import OPENING, Finder, Finding
 from brainmail.recall.answers.intent import focus_of, is_title_of, seeks_a_passage, subject_words
 from brainmail.recall.answers.quoting import ONLY_THE_GIST, doubt, gist, gists, quotation
+from brainmail.recall.answers.references import in_full
 from brainmail.recall.answers.stretches import Stretch
 from brainmail.recall.answers.wanted import wanted_by
 from brainmail.recall.search.index import Index
 from brainmail.recall.search.ranking import Signals
 from brainmail.recall.search.searcher import Remark, Searcher, SearchResult
 from brainmail.recall.search.words import content_words, respelt, words_of
+from brainmail.recall.search.words import quoted as as_phrase
 from brainmail.text.sentences import language_of
 from brainmail.text.wording import clipped
 
 _MOST_SOURCES = 5
 _NO_DEFINITION = "I found no sentence that defines “{}”."
+_MEANT = "You may mean “{}”."
 _MOST_WORDS = 144  # which leaves room for marks and fences in 150
 _REST_OF_PARAGRAPH = 30  # words; so many come before any second stretch
 _RIVAL = 6.0  # a second stretch is quoted if its score is this near the first's
@@ -82,13 +86,23 @@ class Facts:
         evidence = read(discussed)
         if subject and subject_words(question) and not evidence.is_sure:
             wider = self._find(f"{subject} {focus}").ranked
-            led_to = self._index.items(r.number for r in wider if r.through and r.seed in discussed)
+            names = {r.number: r.through for r in wider if r.through and r.seed in discussed}
+            led_to = self._index.items(names)
             if led_to.keys() - discussed.keys():
                 further = read(discussed | led_to)
                 # The answer keeps to what is under discussion, though a model may read on.
+                named = [item for n, item in led_to.items() if self._is_about(item, names[n])]
+                cited = (each.source.item for each in further.quoted if each.source)
                 is_better = further.is_sure or (further.quoted and not evidence.quoted)
+                is_better = is_better and all(item.id in ids or item in named for item in cited)
                 evidence = further if is_better else replace(evidence, sources=further.sources)
         return replace(evidence, subject=f"{subject} {focus}".strip()[:SUBJECT_CHARACTERS])
+
+    def _is_about(self, item: Item, name: str) -> bool:
+        """Any two posts may share a name such as "Chrome". "She" leads only to an item on her."""
+        title = content_words(name_key(item.title))
+        is_titled = 2 * len({*title} & {*name.split()}) >= len(title)
+        return is_titled or f" {name} " in f" {name_key(self._library.text(item)[:OPENING])} "
 
     def in_another(
         self, described: str, question: str, last: Answer, refused: Sequence[Item]
@@ -107,18 +121,50 @@ class Facts:
         # An answer whose subject was dropped is private, and its question must stay out of this.
         question = question or (last.question if last.subject else "")
         evidence = self.within(question, [item]) if question else Evidence()
-        if not evidence.quoted:
-            brief = in_brief(self._library, item)
-            quoted = [Paragraph(ONLY_THE_GIST), gist(brief)]
-            evidence = Evidence([brief], last.subject, quoted=quoted, is_sure=False)
+        evidence = self._or_in_brief(evidence, item, last.subject)
         lead = f"Then you may mean “{clipped(item.title, 100)}”."
         return replace(evidence, lead=lead, scope=lead, drawn_on=origins([item]))
+
+    def recalled(self, described: str, question: str) -> Evidence:
+        """Find the item by what the user remembers of it, and then the answer in that item.
+
+        Asked as one, no passage has the words of both.
+        """
+        whole = self.afresh(f"{described}. {question}")
+        found = self._find(described)
+        numbers = [each.number for each in found.ranked[:1] if each.number < found.signals.size]
+        if not (items := _nearest(found.signals, self._index.items(numbers))):
+            return whole
+        here = self.within(in_full(question, described) or described, items)
+        if whole.quoted and not (here.quoted and here.is_sure >= whole.is_sure):
+            return whole
+        evidence = self._or_in_brief(here, items[0], described)
+        lead = "" if evidence.is_doubted else _MEANT.format(clipped(items[0].title, 100))
+        others = [each for each in whole.sources if each.item.id != items[0].id]
+        return replace(
+            evidence,
+            sources=[*evidence.sources, *others],  # a model may find that another was meant
+            lead=lead,
+            subject=whole.subject,
+            drawn_on=[*whole.drawn_on, *origins(items)],
+        )
+
+    def _or_in_brief(self, evidence: Evidence, item: Item, subject: str) -> Evidence:
+        if evidence.quoted:
+            return evidence
+        brief = in_brief(self._library, item)
+        quoted = [Paragraph(ONLY_THE_GIST), gist(brief)]
+        return Evidence([brief], subject, quoted=quoted, is_sure=False)
 
     def numbered(self, items: Sequence[Item]) -> dict[int, Item]:
         """Return the items as they are now: one may have been merged or erased since."""
         current = self._library.get_many(item.id for item in items)
         numbers = self._index.numbers(item.id for item in current)
         return {numbers[item.id]: item for item in current if item.id in numbers}
+
+    def lacking(self, words: Sequence[str], items: Sequence[Item]) -> list[str]:
+        numbers = self.numbered(items).keys()
+        return [w for w in words if numbers.isdisjoint(self._index.words.holders(as_phrase(w)))]
 
     def _find(self, text: str) -> SearchResult:
         return self._searcher.find(text, _MOST_SOURCES, Selection(), self._remark)

@@ -23,7 +23,7 @@ _STRETCHES_READ = (20, 8, 4, 2, 2)  # of the likeliest item, of the next, and so
 _MOST_PICKED = 6
 _ITEMS_DEFINING = 3  # further down, "X is a" is mostly an opinion in passing
 _LONGEST_TEXT = 100_000  # characters; of a longer one, the best passages are read
-_OPENING = 40  # characters, in which a text names what it is about
+OPENING = 40  # characters, in which a text names what it is about
 _SHORTEST_REMARK = 2  # content words. "Interesting" and "must read" answer nothing
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _OPINION = frozenset(
@@ -180,7 +180,7 @@ class Finder:
         """Whether the second answers, with this score or more, after the first has led to it."""
         if not self._reranker:
             adds = self._terms(second.stretch.text) - self._terms(" ".join(first.titled))
-            opening = f"{second.item.title} {second.stretch.of.text[:_OPENING]}"
+            opening = f"{second.item.title} {second.stretch.of.text[:OPENING]}"
             is_about = all(f" {name} " in f" {name_key(t)} " for t in (opening, first.stretch.text))
             return first.score >= least and bool(adds) and is_about
         both = [(first.titled[0], f"{first.stretch.text} {'. '.join(second.titled)}")]

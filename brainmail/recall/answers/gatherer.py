@@ -24,9 +24,9 @@ from brainmail.recall.answers.inquiry import (
 )
 from brainmail.recall.answers.intent import (
     asks_for_code,
-    asks_for_the_like,
     focus_of,
     is_handled,
+    like_on,
     names_the_save,
     subject_words,
 )
@@ -39,8 +39,10 @@ from brainmail.recall.answers.references import (
     in_full,
     is_elliptic,
     may_point_nowhere,
+    means_several,
     name_alone,
     other_item_in,
+    recollection_in,
     references_in,
     unknown_owner,
     with_author,
@@ -52,7 +54,6 @@ from brainmail.recall.answers.selecting import Selected, Selector, is_written_on
 from brainmail.recall.search.document import own_words
 from brainmail.recall.search.index import Index
 from brainmail.recall.search.searcher import Remark, Searcher
-from brainmail.recall.search.words import quoted
 from brainmail.text.dates import with_days
 from brainmail.text.wording import clipped, count_of
 
@@ -109,6 +110,8 @@ class Gatherer:
         in_play = [*filter(None, self._named_by(last) if last else listed)]
         if question != typed and subject_words(question) and not has_loose_pronoun(question):
             last, in_play = None, []
+        if last and not (last.citations or "items" in last.listing or means_several(question)):
+            in_play = in_play[:1]  # of the nearest items, "it" is the first
         question = without_remark(question)
         spelt_out = self._spelt_out(question, history, in_play)
         evidence = self._gather(spelt_out, history, listed, last, in_play)
@@ -147,24 +150,37 @@ class Gatherer:
             return evidence
         if _is_of_the_text(question, last) and self._details(parsed, in_play):
             return self._follow_up(question, history, last, in_play)
-        if in_play and (asks_for_the_like(question) or asks_for_code(question)):
+        if in_play and (like_on(question) is not None or asks_for_code(question)):
             return _after(self._discussion.evidence(question, in_play, history), last)
         if evidence := self._on_the_library(question, parsed, history, in_play):
             return _as_parsed(evidence, parsed, last)
         is_loose = has_loose_pronoun(question)
-        if not (is_loose and in_play) and (evidence := self._in_own_words(question)):
+        own = None if is_loose and in_play else self._in_own_words(question)
+        if evidence := own or self._recalled(question, in_play):
             return evidence
         points_back = is_loose or carries_on(question) or not focus_of(question)
         if in_play and (points_back or (last and self._leans_on(question, in_play))):
             return self._follow_up(question, history, last, in_play)
         return self._afresh(question, last, in_play)
 
+    def _recalled(self, question: str, in_play: list[Item]) -> Evidence | None:
+        """Answer "There was a post on bees. Why…?", unless the item under discussion is that."""
+        recalled = recollection_in(question)
+        if not recalled or (
+            in_play and not self._facts.lacking(subject_words(recalled[0]), in_play)
+        ):
+            return None
+        evidence = self._facts.recalled(*recalled)
+        meant = [each.item for each in evidence.sources[:1] if evidence.quoted]
+        is_of_save = names_the_save(recalled[1])
+        return (is_of_save and self._details(self._parse(recalled[1]), meant)) or evidence
+
     def _afresh(self, question: str, last: Answer | None, in_play: list[Item]) -> Evidence:
         """If no item answers, try the one under discussion, provided that it has all the words."""
         afresh = self._facts.afresh(question, in_play)
         if afresh.quoted or not last or in_play[1:]:
             return afresh
-        if self._lacking(subject_words(question), in_play):
+        if self._facts.lacking(subject_words(question), in_play):
             return afresh
         here = self._facts.within(question, in_play, last.subject)
         return _after(here, last) if here.quoted else afresh
@@ -174,12 +190,8 @@ class Gatherer:
         words = subject_words(question)
         if len(words) > _FEW_WORDS or len(in_play) > (_FEW_WORDS if words else PAGE):
             return False
-        lacking = self._lacking(words, in_play)
+        lacking = self._facts.lacking(words, in_play)
         return all(map(is_ordinary, lacking)) and len(lacking) < max(len(words), 2)
-
-    def _lacking(self, words: Sequence[str], items: Sequence[Item]) -> list[str]:
-        numbers = self._facts.numbered(items).keys()
-        return [w for w in words if numbers.isdisjoint(self._index.words.holders(quoted(w)))]
 
     def _follow_up(
         self, question: str, history: Sequence[Answer], last: Answer | None, in_play: list[Item]
@@ -201,7 +213,10 @@ class Gatherer:
         words, is_loose = subject_words(question), has_loose_pronoun(question)
         if is_loose and not may_point_nowhere(question):  # another item's answer is about another
             return None
-        is_everyday, is_new = all(map(is_ordinary, words)), bool(self._lacking(words, in_play))
+        is_everyday, is_new = (
+            all(map(is_ordinary, words)),
+            bool(self._facts.lacking(words, in_play)),
+        )
         is_vague = is_loose or (here.quoted and is_everyday and not is_new)
         if len(words) <= (2 if is_vague else 0):
             return None
@@ -227,6 +242,10 @@ class Gatherer:
         return evidence if is_own else None
 
     def _parse(self, question: str) -> ParsedQuestion | None:
+        """ "I read something on bees. Why do they swarm?" asks for no list."""
+        recalled = recollection_in(question)
+        if recalled and recalled[1] and not self._parse(recalled[1]):
+            return None
         return parse_inquiry(question, self._searcher.today(), self._searcher.exists)
 
     def _named_by(self, answer: Answer) -> list[Item | None]:

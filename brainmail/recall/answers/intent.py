@@ -37,6 +37,7 @@ _LIKENESS = re.compile(
     r"(?= (?:it|this|that|these|those)\b))\b",
     re.IGNORECASE,
 )
+_NARROWED = re.compile(r"(?P<rest>.+?) (?:for|in|on|about) (?P<subject>[^?]+?)[?.! ]*", re.I)
 _OF_MY_SAVES = re.compile(r"\b(?:saved?|got|(?:any|some)thing|stuff|things|others?)\b", re.I)
 _OF_THE_SAVE = re.compile(
     r"\b(?:I|my|sav\w+|wr[io]t\w+|publish\w+|posted|read\w*|mostly|mainly"
@@ -61,6 +62,8 @@ def names_the_save(question: str) -> bool:
 
 def asks_beyond_the_gist(question: str) -> bool:
     """Tell "why?" and "what did they do about it?" from "what is it about?"."""
+    if re.match(r"(?i)wh(?:y|en|ere)\b", question):  # as in "why did they give up?"
+        return True
     is_pointed = _WHAT_WAS_DONE.match(question) or _ASKS_A_FACT.search(question)
     return bool(is_pointed) and not is_handled(re.sub(rf"\b{THING}\b", "", question))
 
@@ -102,6 +105,14 @@ def asks_for_the_like(question: str) -> bool:
     """Whether it is "anything similar?" or "more like this", and no more."""
     rest, count = _LIKENESS.subn(" ", question)
     return bool(count) and not focus_of(_OF_MY_SAVES.sub(" ", rest))
+
+
+def like_on(question: str) -> str | None:
+    """Return "bees" for "anything similar for bees?", and "" for "anything similar?"."""
+    if asks_for_the_like(question):
+        return ""
+    found = _NARROWED.fullmatch(question)
+    return found["subject"] if found and asks_for_the_like(found["rest"]) else None
 
 
 def asks_for_a_fact(question: str) -> bool:

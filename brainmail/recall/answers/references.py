@@ -11,6 +11,7 @@ from brainmail.recall.answers.intent import (
     asks_for_code,
     asks_for_the_like,
     focus_of,
+    subject_words,
 )
 from brainmail.text.when import ORDINALS
 
@@ -109,6 +110,19 @@ _ELLIPSIS = re.compile(
     re.IGNORECASE,
 )
 _QUESTION_WORD = re.compile(r"^(?:(?:and|but|so) )?(?:why|when|where|who|what|which|how) ", re.I)
+# The words in which one recalls a text, and which are not to be looked for in it.
+_SOME_TEXT = rf"(?:(?:an?|that|some) (?:blog )?{THING}|something|somewhere|one)"
+_RECALLING = re.compile(
+    r"\b(?:(?:I (?:\w+ly |think I |seem to )?(?:remember|recall|saved)(?: reading| seeing)?"
+    r"|some(?:one|body) (?:wrote|said|argued)|did(?:n['’]?t)? s?he (?:also )?write"
+    rf"|(?:what|how) about)(?: {_SOME_TEXT})?"
+    rf"|(?:I (?:think I )?(?:read|saw)|there (?:was|is)|wasn['’]?t there)(?: also)?"
+    rf" {_SOME_TEXT})\b",
+    re.IGNORECASE,
+)
+_BEFORE_QUESTION = re.compile(
+    r"(?<=[.?!]) +|, (?=(?:wh(?:at|y|o|ich|en|ere)|how|d(?:id|oes)(?:n['’]?t)?|right\W*$)\b)", re.I
+)
 _VERSION = re.compile(r"\b\d+(?:\.\d+)*\b")
 _NAME = re.compile(r"(?<=\w )[A-Z][\w+#]+")
 
@@ -219,6 +233,22 @@ def other_item_in(text: str) -> tuple[str, str] | None:
     described = _DESCRIBED.match(naming)
     words = described and focus_of(_UNSURE.sub("", naming[described.end() :])).strip(" ,.?")
     return (words, "".join(question)) if words else None
+
+
+def recollection_in(text: str) -> tuple[str, str] | None:
+    """Return "on bees" and "why?" for "I read something on bees. Why?"."""
+    opening, *rest = _BEFORE_QUESTION.split(text, maxsplit=1)
+    described, count = _RECALLING.subn("", opening)
+    if not (count and rest and subject_words(described)) or references_in(opening, 1)[0]:
+        return None
+    question = rest[0] if _REMARK.sub("", rest[0]).strip(" ?") else ""
+    return " ".join(described.split()).strip(".?!"), question
+
+
+def means_several(question: str) -> bool:
+    return bool(
+        re.search(r"(?i)\b(?:them|these|those|both|each|either|which (?:one|of))", question)
+    )
 
 
 def asked_again(question: str, earlier: str) -> str:

@@ -11,7 +11,7 @@ _ASKS_AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _AMOUNT = re.compile(
-    r"\b(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty"
+    r"\b(?:[a-z]?\d|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty"
     r"|(?:thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty)"
     r"|half|twice|once|double|dozen|hundred|thousand|[mb]illion|few"
     r"|several|every|minute|hour|day|week|month|year|yesterday|tomorrow|\w+day|daily"
