@@ -10,14 +10,16 @@ from brainmail.clock import from_ns
 from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.library.mentions import erase_mentions
+from brainmail.text.layout import CODE_SPAN, FENCED
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
 
 OnText = Callable[[str], None]
 
 UNSUPPORTED = "[not in your saves]"
-CODE = re.compile(r"^ *```.*\n(?s:.*?)\n *```|`[^`\n]+`", re.MULTILINE)
-_CODE_OR_MARK = re.compile(rf"{CODE.pattern}|(?P<mark> ?\[\d+(?:[,–-] ?\d+)*\])", re.MULTILINE)
+_CODE_OR_MARK = re.compile(
+    rf"{FENCED}|{CODE_SPAN}|(?P<mark> ?\[\d+(?:[,–-] ?\d+)*\])", re.MULTILINE
+)
 _AUTHOR = "answer_agent@1.0.0"
 
 
@@ -50,23 +52,34 @@ class Answer:
     question_id: str = ""
     listing: Mapping[str, Any] = field(default_factory=dict)  # JSON: the list it showed, if any
     nearest: tuple[Item, ...] = ()  # those that a refusal ends by naming
+    # If the text is a `lead` and then a line for each source: what each says beside its title and
+    # days. A face that lists the sources shows these with them, and so names each item once.
+    entries: tuple[str, ...] = ()
+
+    @property
+    def lead(self) -> str:
+        """The text without the lines that `entries` stand for."""
+        return self.text[: self.marks[0].at].rpartition("\n\n")[0] if self.entries else self.text
 
     @property
     def sources(self) -> list[Item]:
         return [source.item for source in self.citations]
 
-    def stretches(self) -> Iterator[tuple[str, CitationMark | None]]:
+    def stretches(
+        self, start: int = 0, end: int | None = None
+    ) -> Iterator[tuple[str, CitationMark | None]]:
         """Yield the text up to each mark with that mark, and then the rest."""
-        start = 0
         for mark in self.marks:
-            yield self.text[start : mark.at], mark
-            start = mark.at + len(f"[{mark.number}]")
-        yield self.text[start:], None
+            if start <= mark.at and (end is None or mark.at < end):
+                yield self.text[start : mark.at], mark
+                start = mark.at + len(f"[{mark.number}]")
+        yield self.text[start:end], None
 
     def renumbered(self, numbers: Mapping[int, int]) -> str:
-        """Return the text with other numbers in its marks."""
+        """Return the lead with other numbers in its marks."""
+        stretches = self.stretches(0, len(self.lead))
         return "".join(
-            text + (f"[{numbers[mark.number]}]" if mark else "") for text, mark in self.stretches()
+            text + (f"[{numbers[mark.number]}]" if mark else "") for text, mark in stretches
         )
 
 
@@ -86,6 +99,7 @@ class AnswerText:
         self.marks: list[CitationMark] = []
         self.unsupported: list[str] = []
         self.nearest: tuple[Item, ...] = ()
+        self.entries: list[str] = []
         self._on_text = on_text
 
     def add(self, text: str, sources: Sequence[Citation] = (), gap: str = "\n\n") -> None:
@@ -98,7 +112,13 @@ class AnswerText:
             self.marks.append(mark)
             piece += f"[{mark.number}]"
         self.text += piece
-        self._on_text(piece)
+        if not self.entries:
+            self._on_text(piece)
+
+    def add_entry(self, line: str, source: Citation, entry: str) -> None:
+        if self.number_of(source) > len(self.entries):
+            self.entries.append(entry)
+            self.add(line, [source])
 
     def add_unsupported(self, sentence: str, gap: str) -> None:
         self.unsupported.append(sentence)
@@ -148,6 +168,7 @@ def store_answer(
         "unsupported": list(answer.unsupported),
         "chat": answer.chat,
         "listing": dict(answer.listing),
+        **({"entries": list(answer.entries)} if answer.entries else {}),
     }
     with timeline.transaction():
         asked = {"content": answer.question}
@@ -189,6 +210,7 @@ def load_answer(library: Library, id: str) -> Answer | None:
         question_id=entry.parent,
         listing=listing,
         nearest=tuple(nearest),
+        entries=tuple(entry.texts("entries")),
     )
 
 
