@@ -25,6 +25,12 @@ def labelled(word):
     ("question", "understood"),
     [
         ("What posts did I save last month?", {"kind": "post", **MAY}),
+        ("anything good on bees?", {"kind": "post", "states": ("unread",), "subjects": ("bees",)}),
+        (
+            "Got 15 min on the train, anything on bees?",
+            {"kind": "post", "states": ("unread",), "subjects": ("bees",)}
+            | {"end": "shortest", "limit": 5},
+        ),
         ("show me the links I sent myself in May", {"wants": "list", "kind": "link", **MAY}),
         (
             "How many Rust posts have I saved?",
@@ -227,6 +233,14 @@ def test_open_to_dos_come_by_their_day(brain):
         assert titles(due.sources) == ["Call the dentist tomorrow"]
 
 
+def test_at_a_weekend_what_is_due_this_week_looks_ahead(brain):
+    with time_machine.travel(datetime(2026, 3, 11, 12, tzinfo=UTC)) as clock:  # a Wednesday
+        brain.add("Call the dentist on 17 March")
+        assert not brain.recall.ask("What is due this week?").sources
+        clock.move_to(datetime(2026, 3, 14, 12, tzinfo=UTC))
+        assert len(brain.recall.ask("What is due this week?").sources) == 1
+
+
 def test_forgetting_reaches_a_list_and_what_followed_from_it(ask, brain):
     week = ask("What did I save this week?")
     second = ask("the second one")
@@ -274,8 +288,7 @@ def test_a_subject_of_two_parts_needs_both(brain):
     for n in range(20):
         articles.shelve(brain, f"Beehive log {n}", text="The hive is heavy, and the bees are calm.")
     found = brain.recall.ask("What did I save about Rust security?")
-    first = titles(brain.recall.search("Rust security", 1))
-    assert {*titles(found.sources)} == {"Auditing unsafe code", *first}
+    assert titles(found.sources) == ["Auditing unsafe code"]
 
 
 def test_a_name_before_posts_is_their_subject_or_their_source(brain):

@@ -219,8 +219,10 @@ _TAKEN_WHEN = re.compile(
     re.IGNORECASE,
 )
 _TO_READ_ON = re.compile(
-    r"^(?:give me|recommend|suggest)(?: me)? (?:something|anything)(?: short| quick| good)?"
-    r"(?: to read)? (?:about|on) (.+?)(?: to read)?\W*$",
+    r"^(?P<hurry>[^,.]*\b(?:min(?:ute)?s?|hour)\b[^,.]*[,.] )?(?:got |is there )?"
+    r"(?P<asked>(?:give me|recommend|suggest)(?: me)? )?(?:something|anything)"
+    r"(?(asked)|(?(hurry)|(?= good| interesting| to read)))(?: short| quick| good| interesting)?"
+    r"(?: to read)? (?:about|on) (?P<subject>.+?)(?: to read)?\W*$",
     re.IGNORECASE,
 )
 _BETWEEN_REMARKS = re.compile(r"(?<=[.?!])\s+|,? so (?!far)")
@@ -258,7 +260,8 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     if _FOR_ADVICE.match(text):
         return None
     text = _WHAT_THEY_WROTE.sub(r"posts from \1 about ", text)
-    text = _TO_READ_ON.sub(r"unread posts about \1", text)
+    if wish := _TO_READ_ON.match(text):
+        text = f"{'shortest ' * bool(wish['hurry'])}unread posts about {wish['subject']}"
     text = _TAKEN_WHEN.sub(r"\1s published", text)  # the day of taking is kept as that
     query = parse(text, today, exists)
     for name in ("topic", "site", "author"):

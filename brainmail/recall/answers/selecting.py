@@ -1,9 +1,10 @@
 """The items that an inquiry is about, and the words that say how they were chosen."""
 
 import re
+from calendar import SATURDAY
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import date, tzinfo
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta, tzinfo
 from typing import NamedTuple
 
 import numpy as np
@@ -105,6 +106,7 @@ class Selector:
         if asked.source or asked.subjects or asked.kind not in ("", "item"):
             items = [item for item in items if not self._library.hides(item)]
         if asked.kind == "todo":
+            period = period and _looking_ahead(period, self._searcher.today())
             items = self._todos(items, asked, period)
         elif period and asked.by_publication:
             items = [item for item in items if _is_in(self._made_on(item, asked), period)]
@@ -189,11 +191,13 @@ class Selector:
         whole = self._fit(subject, selected, mentions)
         selected.best |= whole.first
         if not (parts := self._parts(subject))[1:]:
-            return whole.first | whole.told | whole.dwelling, whole.naming
+            about = whole.told | whole.dwelling
+            # Search's first hit is no worse than any of these, but alone it may be a mere mention.
+            return about | whole.first if about else about, whole.naming
         # Any post on Rust scores well for "Rust security", so each part must hold by itself.
         fits = ((part, self._fit(part, selected, mentions)) for part in parts)
         each = (fit.told | fit.dwelling | _those_from(selected.items, part) for part, fit in fits)
-        return (whole.first & whole.naming) | whole.told | set.intersection(*each), whole.naming
+        return whole.told | set.intersection(*each), whole.naming
 
     def _parts(self, subject: str) -> list[str]:
         """Split a subject at "both … and", or else after or before its longest topic."""
@@ -280,3 +284,12 @@ def _is_from(item: Item, source: str) -> bool:
     return set(words) <= set(author) or (
         is_site and not (author and words[1:] and words[-1] in author)
     )
+
+
+def _looking_ahead(period: DatePhrase, today: date) -> DatePhrase:
+    """Asked at a weekend, what is due "this week" takes in the week to come."""
+    monday = today - timedelta(days=today.weekday())
+    is_this_week = (period.first, period.last) == (monday, monday + timedelta(days=6))
+    if is_this_week and today.weekday() >= SATURDAY:
+        return replace(period, last=monday + timedelta(days=13))
+    return period
