@@ -219,3 +219,35 @@ def test_on_a_phone_controls_are_near_and_large(posts, page):
         controls = page.locator("main :is(button, .button, select, summary, a.chip, .choose)")
         assert [html for size, html in controls.evaluate_all(sizes) if size < 44] == []
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+
+
+@pytest.mark.parametrize("way_back", ["key", "browser"])
+def test_an_item_that_is_finished_in_the_reader_hands_on_its_mark(posts, page, way_back):
+    page.goto(f"{page.url}backlog")
+    page.keyboard.type("j" * 15)
+    opens(page, "Enter", "Post 14")
+    page.keyboard.press("d")
+    expect(page.locator("#toast")).to_contain_text("Done")
+    page.keyboard.press("u") if way_back == "key" else page.go_back()
+    expect(marked(page)).to_have_text("Post 15")
+    expect(marked(page)).to_be_in_viewport()
+
+
+def test_undo_returns_to_the_row(posts, page):
+    page.goto(f"{page.url}backlog")
+    page.keyboard.type("jjd")
+    expect(page.locator("#undo")).to_be_visible()
+    expect(marked(page)).to_have_text("Post 2")
+    page.keyboard.press("z")
+    expect(marked(page)).to_have_text("Post 1")
+
+
+def test_an_earlier_correction_is_undone_by_keyboard(brain, timeline):
+    page = timeline
+    page.keyboard.type("jd")
+    expect(page.locator("#undo")).to_be_visible()
+    page.reload()
+    opens(page, "z", "Undo")
+    page.keyboard.press("z")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    assert done(brain) == []

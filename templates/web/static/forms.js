@@ -1,9 +1,11 @@
 // Sending a form without leaving the page: once, and with its draft kept if that fails.
 
 import { refresh } from "./live.js";
+import { returnTo } from "./place.js";
 import { leave, post, request, root, toast } from "./server.js";
 
 const TYPED = "textarea:not([readonly]), input:not([type], [readonly]), input[type=text]";
+const rowOfCorrection = new Map();
 
 function refuse(form, message) {
   if (!form.querySelector(TYPED) || !form.checkVisibility()) return toast(message);
@@ -15,10 +17,13 @@ function refuse(form, message) {
 async function act(form, submitter) {
   const { said, undo, go } = await (await post(form, submitter)).json();
   if (go) return leave(go, said, undo), true;
+  const undone = new FormData(form).get("id");
+  if (undo) rowOfCorrection.set(undo, form.closest(".row")?.id);
   form.reset();
   form.closest(":popover-open")?.hidePopover();
   // What the page showed may be gone, as a topic is when its new name is undone.
   await refresh().catch((error) => error.status === 404 && leave(`${root}/`, said));
+  returnTo(rowOfCorrection.get(undone)); // so that the key that was meant can follow
   toast(said, undo);
   return false;
 }

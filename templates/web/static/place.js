@@ -8,6 +8,7 @@ const remember = (name, value) => sessionStorage.setItem(name, JSON.stringify(va
 const here = () => location.pathname + location.search;
 const rows = () => [...document.querySelectorAll(ROWS)].filter((row) => row.checkVisibility());
 const marked = () => document.querySelector(`${ROWS}[data-marked]`);
+const outwards = (list, at) => [...list.slice(at), ...list.slice(0, at).reverse()];
 
 export function isOnScreen(element) {
   const bars = [...document.querySelectorAll(".bar, .bulk")].filter((bar) => !bar.contains(element));
@@ -52,10 +53,7 @@ export function keepingPlace(change) {
   const shift = anchor && anchor.getBoundingClientRect().top - tops.get(anchor);
   // At the top of a list, what is new is let in. Even a scroll by nothing would stop the user's own.
   if (shift && scrollY > 0) scrollBy(0, shift);
-  if (row && !row.isConnected) {
-    const at = before.indexOf(row);
-    mark([...before.slice(at), ...before.slice(0, at).reverse()].find((each) => each.isConnected));
-  }
+  if (row && !row.isConnected) mark(outwards(before, before.indexOf(row)).find((each) => each.isConnected));
   if (document.activeElement === document.body) focusRow();
 }
 
@@ -90,15 +88,24 @@ function showTrail() {
   }
 }
 
-export function restorePlace() {
-  showTrail();
-  const id = location.hash.slice(1) || recall(`place ${here()}`);
-  const row = rows().find((each) => each.id === id);
-  if (!row) return;
-  if (location.hash) history.replaceState(null, "", here());
+// Go to the first of these rows that is there.
+export function returnTo(...ids) {
+  const all = new Map(rows().map((row) => [row.id, row]));
+  const row = all.get(ids.find((id) => all.has(id)));
+  if (!row) return false;
   mark(row);
   focusRow();
   if (!isOnScreen(row)) row.scrollIntoView({ block: "center" });
+  return true;
+}
+
+// An item that was finished or deleted in the reader may have left the list, so its neighbours stand in.
+function restorePlace() {
+  showTrail();
+  const [id, trail] = [location.hash.slice(1) || recall(`place ${here()}`), recall("trail")];
+  const ids = trail?.list === here() ? trail.stops.map(([each]) => each) : [];
+  const nearest = ids.includes(id) ? outwards(ids, ids.indexOf(id)) : [id];
+  if (returnTo(...nearest) && location.hash) history.replaceState(null, "", here());
 }
 
 addEventListener("pageshow", ({ persisted }) => {
