@@ -167,11 +167,11 @@ def test_a_refusal_stands_beside_the_field_and_the_draft_stays(brain, posts, pag
         ("Rename", "New name", "Boats", "already a topic"),
         ("Merge", "Merge into", "Nothing", "No other topic"),
     ):
-        page.locator("summary", has_text=control).click()
-        page.get_by_label(label).fill(typed)
-        page.keyboard.press("Enter")
-        expect(page.locator("[open] .refusal")).to_contain_text(why)
+        page.locator(".heading").get_by_role("button", name=control).click()
+        page.keyboard.type(f"{typed}\n")  # at once: no letter may be taken for a command
+        expect(page.locator(":popover-open .refusal")).to_contain_text(why)
         expect(page.get_by_label(label)).to_have_value(typed)
+        page.keyboard.press("Escape")
     page.goto(f"{root}add")
     page.fill("textarea", "Oil the hinges")
     page.context.set_offline(True)
@@ -211,7 +211,7 @@ def test_on_a_phone_controls_are_near_and_large(posts, page):
     for path, near in (
         ("", "[name=until]"),
         (f"items/{posts[0].id}", "[name=add]"),
-        ("topic?name=Tides", "summary:has-text('Rename')"),
+        ("topic?name=Tides", "[popovertarget=rename]"),
         ("backlog", "#choose-all"),
     ):
         page.goto(root + path)

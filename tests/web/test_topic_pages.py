@@ -28,15 +28,15 @@ def names(brain):
 
 def test_a_topic_is_renamed_beside_its_heading(brain, client):
     page = client.get("/topic?name=Seas")
-    assert submit(client, page, ".heading [action$=rename]", to="Oceans").status_code == 400
-    renamed = submit(client, page, ".heading [action$=rename]", to="<b>Brine")
+    assert submit(client, page, "#rename form", to="Oceans").status_code == 400
+    renamed = submit(client, page, "#rename form", to="<b>Brine")
     assert (texts(renamed, "h1"), texts(renamed, ".title")) == (["<b>Brine"], ["Tides"])
 
 
 def test_a_merge_asks_first_and_is_undone(brain, client):
     page = client.get("/topic?name=Seas")
-    assert submit(client, page, ".heading [action$=merge]", into="Lakes").status_code == 404
-    asked = submit(client, page, ".heading [action$=merge]", into="oceans")
+    assert submit(client, page, "#merge form", into="Lakes").status_code == 404
+    asked = submit(client, page, "#merge form", into="oceans")
     assert "will then have 2 items" in asked.text and names(brain) == ["Oceans", "Seas"]
     merged = submit(client, asked, "main form")
     assert names(brain) == ["Oceans"]
