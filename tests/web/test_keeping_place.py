@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from brainmail.actions.table import action_named, perform
 from brainmail.running.triggers import processing
 from tests.support import articles
 from tests.support.articles import shelve
@@ -251,3 +252,19 @@ def test_an_earlier_correction_is_undone_by_keyboard(brain, timeline):
     page.keyboard.press("z")
     expect(page.locator("#toast")).to_contain_text("Undone")
     assert done(brain) == []
+
+
+@pytest.mark.parametrize("path", ["backlog", "topic?name=Tides", "digests/next"])
+def test_every_list_shows_a_new_save(brain, posts, page, path):
+    page.goto(page.url + path)
+    shelve(brain, "Newer", topics=["Tides"])
+    expect(page.locator(".title", has_text="Newer")).to_be_visible()
+
+
+def test_the_reader_shows_a_change_from_elsewhere_and_keeps_a_draft(brain, posts, page):
+    page.goto(f"{page.url}items/{posts[0].id}")
+    page.keyboard.type("cHalf a tho")
+    perform(brain, action_named("edit"), posts[0].id, options={"title": "Neaps"})
+    expect(page).to_have_title("Neaps · brainmail")
+    page.keyboard.type("ught")
+    expect(page.get_by_label("Your remark")).to_have_value("Half a thought")

@@ -12,11 +12,12 @@ let [asked, shown, shownOn] = [0, 0, today()];
 
 export async function refresh(isWanted = () => true) {
   const [turn, address] = [++asked, location.pathname + location.search];
-  const fresh = (await pageOf(await request(address))).getElementById("main");
+  const fresh = await pageOf(await request(address));
   // A search may have taken the page's place meanwhile.
   if (!isWanted() || turn < shown || address !== location.pathname + location.search) return;
   [shown, shownOn] = [turn, today()];
-  keepingPlace(() => patch(main, fresh));
+  document.title = fresh.title;
+  keepingPlace(() => patch(main, fresh.getElementById("main")));
   document.dispatchEvent(new Event("refreshed"));
 }
 
