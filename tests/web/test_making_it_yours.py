@@ -186,3 +186,15 @@ def test_the_backlog_needs_no_script(brain, item, client):
     client.post("/backlog/star", data={"item": [item.id]}).raise_for_status()
     assert "Tides" in client.get("/backlog?show=starred").text
     assert "Tides" not in client.get("/backlog?dead=1").text
+
+
+def test_editing_a_to_do_changes_its_words_and_its_day(brain, page):
+    note = brain.add("Call the dentist in 3 days")
+    before = brain.items()[0].remind_on
+    page.goto(f"{page.url}items/{note.id}")
+    page.keyboard.press("e")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("Call the dentist in 5 days")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("h1")).to_have_text("Call the dentist in 5 days")
+    assert brain.items()[0].remind_on == before + timedelta(days=2)
