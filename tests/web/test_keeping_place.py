@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from brainmail.actions.table import action_named, perform
 from brainmail.running.triggers import processing
 from tests.support import articles
 from tests.support.articles import shelve
@@ -167,11 +168,11 @@ def test_a_refusal_stands_beside_the_field_and_the_draft_stays(brain, posts, pag
         ("Rename", "New name", "Boats", "already a topic"),
         ("Merge", "Merge into", "Nothing", "No other topic"),
     ):
-        page.locator("summary", has_text=control).click()
-        page.get_by_label(label).fill(typed)
-        page.keyboard.press("Enter")
-        expect(page.locator("[open] .refusal")).to_contain_text(why)
+        page.locator(".heading").get_by_role("button", name=control).click()
+        page.keyboard.type(f"{typed}\n")  # at once: no letter may be taken for a command
+        expect(page.locator(":popover-open .refusal")).to_contain_text(why)
         expect(page.get_by_label(label)).to_have_value(typed)
+        page.keyboard.press("Escape")
     page.goto(f"{root}add")
     page.fill("textarea", "Oil the hinges")
     page.context.set_offline(True)
@@ -211,7 +212,7 @@ def test_on_a_phone_controls_are_near_and_large(posts, page):
     for path, near in (
         ("", "[name=until]"),
         (f"items/{posts[0].id}", "[name=add]"),
-        ("topic?name=Tides", "summary:has-text('Rename')"),
+        ("topic?name=Tides", "[popovertarget=rename]"),
         ("backlog", "#choose-all"),
     ):
         page.goto(root + path)
@@ -219,3 +220,51 @@ def test_on_a_phone_controls_are_near_and_large(posts, page):
         controls = page.locator("main :is(button, .button, select, summary, a.chip, .choose)")
         assert [html for size, html in controls.evaluate_all(sizes) if size < 44] == []
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+
+
+@pytest.mark.parametrize("way_back", ["key", "browser"])
+def test_an_item_that_is_finished_in_the_reader_hands_on_its_mark(posts, page, way_back):
+    page.goto(f"{page.url}backlog")
+    page.keyboard.type("j" * 15)
+    opens(page, "Enter", "Post 14")
+    page.keyboard.press("d")
+    expect(page.locator("#toast")).to_contain_text("Done")
+    page.keyboard.press("u") if way_back == "key" else page.go_back()
+    expect(marked(page)).to_have_text("Post 15")
+    expect(marked(page)).to_be_in_viewport()
+
+
+def test_undo_returns_to_the_row(posts, page):
+    page.goto(f"{page.url}backlog")
+    page.keyboard.type("jjd")
+    expect(page.locator("#undo")).to_be_visible()
+    expect(marked(page)).to_have_text("Post 2")
+    page.keyboard.press("z")
+    expect(marked(page)).to_have_text("Post 1")
+
+
+def test_an_earlier_correction_is_undone_by_keyboard(brain, timeline):
+    page = timeline
+    page.keyboard.type("jd")
+    expect(page.locator("#undo")).to_be_visible()
+    page.reload()
+    opens(page, "z", "Undo")
+    page.keyboard.press("z")
+    expect(page.locator("#toast")).to_contain_text("Undone")
+    assert done(brain) == []
+
+
+@pytest.mark.parametrize("path", ["backlog", "topic?name=Tides", "digests/next"])
+def test_every_list_shows_a_new_save(brain, posts, page, path):
+    page.goto(page.url + path)
+    shelve(brain, "Newer", topics=["Tides"])
+    expect(page.locator(".title", has_text="Newer")).to_be_visible()
+
+
+def test_the_reader_shows_a_change_from_elsewhere_and_keeps_a_draft(brain, posts, page):
+    page.goto(f"{page.url}items/{posts[0].id}")
+    page.keyboard.type("cHalf a tho")
+    perform(brain, action_named("edit"), posts[0].id, options={"title": "Neaps"})
+    expect(page).to_have_title("Neaps · brainmail")
+    page.keyboard.type("ught")
+    expect(page.get_by_label("Your remark")).to_have_value("Half a thought")
