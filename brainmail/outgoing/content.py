@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import count
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, Literal
 
 from brainmail.library.item import Item
@@ -71,6 +71,11 @@ class MailContent:
     def name(self) -> str:
         names = {"day": "digest", "week": "weekly review", "month": "monthly review"}
         return names.get(self.period, self.period)
+
+    @property
+    def leading(self) -> int:
+        """How many sections come before the opening, which is not about to-dos."""
+        return len([*takewhile(lambda section: section.style == "todos", self.sections)])
 
     @property
     def is_empty(self) -> bool:

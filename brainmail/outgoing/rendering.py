@@ -9,7 +9,6 @@ from email.header import Header
 from email.message import EmailMessage
 from email.policy import Policy
 from email.utils import format_datetime, formataddr
-from itertools import takewhile
 from typing import cast
 from urllib.parse import quote
 
@@ -289,7 +288,7 @@ class Renderer:
             "parts": laid_out("\n\n".join(map(unlinked, content.opening))),
             "code_spans": code_spans,
             "sections": show(content, self.config.zone),
-            "leading": len([*takewhile(lambda each: each.style == "todos", content.sections)]),
+            "leading": content.leading,
             "mark": marks.mark_for(self.token),
             "mailto": self._mailto if self.config.me.addresses else None,
             "picture": self._picture,
