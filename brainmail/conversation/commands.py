@@ -20,7 +20,7 @@ from brainmail.conversation.turns import turns
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.library.item import Item
 from brainmail.mail.replies.commands import Aside
-from brainmail.mail.replies.meanings import Command
+from brainmail.mail.replies.meanings import Command, less
 from brainmail.outgoing.content import short_title
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.quoting import NEAREST
@@ -38,7 +38,7 @@ _REPEATABLE = ("done", "star", "snooze")  # by "and 3 too"
 _MOST_OFFERED = 3
 _REMEMBERED_ANSWERS = 20
 _HOW_TO_KEEP = "To keep it, send it after “note:”, or “note on” and a number."
-_NO_SUCH_CHANGE = "Nothing was undone: the mail that you answered confirmed no “{}”."
+_NO_SUCH_CHANGE = "Nothing was undone: the mail that you answered confirmed no {}."
 _NOTHING_TO_UNDO = (
     "Nothing was undone: the mail that you answered confirmed no change. "
     "To take back an earlier one, answer its confirmation with “undo”."
@@ -124,7 +124,7 @@ class CommandRunner:
     def change(self, commands: Sequence[Command], asides: Sequence[Aside]) -> None:
         """Do the commands that are actions, and confirm or refuse each. One undo takes all back."""
         with as_one_change(self._brain) as made:
-            for command in commands:
+            for command in _less_reopened(commands):
                 try:
                     self._change(command)
                 except BrainmailError as error:
@@ -214,7 +214,8 @@ class CommandRunner:
             changes = self._thread.changes
             meant = (c for c in changes if c.verb == command.rest or c.number in command.numbers)
             if not (made := [id for change in meant for id in change.made]):
-                self._response.say(_NO_SUCH_CHANGE.format(command.rest))
+                lacking = f"“{command.rest}”" if command.rest else "change to that item"
+                self._response.say(_NO_SUCH_CHANGE.format(lacking))
                 return
         for said, items in undo_reply(self._library, made):
             self._response.say(said, *items)
@@ -277,6 +278,13 @@ class CommandRunner:
                 yield number, item
         if missing:
             self._response.say(f"That mail has no item {', '.join(missing)}.")
+
+
+def _less_reopened(commands: Sequence[Command]) -> Iterator[Command]:
+    """In "booked it, remind me the day before" it stays open, so "Done" would be untrue."""
+    for place, command in enumerate(commands):
+        moved = {n for c in commands[place:] if c.verb == "snooze" and c.rest for n in c.numbers}
+        yield from less([command], (*moved,)) if command.verb == "done" else [command]
 
 
 def _named(number: int, item: Item) -> str:

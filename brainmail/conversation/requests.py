@@ -31,6 +31,7 @@ _MEANT = re.compile(
     re.I,
 )
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
+_FIRST_UNLISTED = 9000  # for the rules, which know items by number; no mail has so many
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
 _YES = re.compile(r"(?:yes|yep|yeah)(?:,? please)?[.!]*", re.IGNORECASE)
 _YES_DELETE = re.compile(rf"{_YES.pattern},?(?: (?:delete|bin) (?:it|that|them|both)[.!]*)?", re.I)
@@ -52,7 +53,35 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if response.answers_secret:  # as a remark, it would make its item private
         kept = [request.note, *(words for words, _ in request.asides)]
         return replace(request, note="\n".join(filter(None, kept)), asides=())
-    return _with_a_model(brain, bare, request, thread, listing, response)
+    if read := _with_a_model(brain, bare, request, thread, listing, response):
+        return read
+    return _with_unlisted(brain, text, request, thread, listing)
+
+
+def _with_unlisted(
+    brain: Brain, text: str, request: ReplyCommands, thread: Thread, listing: Listing
+) -> ReplyCommands:
+    """Read words that the mail's items do not explain as moving or closing another open to-do."""
+    if not (request.note or request.doubts) or request.question:
+        return request
+    unlisted = thread.unlisted_to_dos(brain.library)
+    names = dict(enumerate(unlisted, _FIRST_UNLISTED))
+    wider = replace(listing, names={**listing.names, **names}, todos=[*listing.todos, *names])
+    read = parse_commands(text, wider)
+    new = [command for command in read.commands if command not in request.commands]
+    is_safe = all(c.verb in ("done", "snooze") and {*c.numbers} <= {*names} for c in new)
+    is_safe &= {*request.commands} <= {*read.commands} and {*read.doubts} <= {*request.doubts}
+    if not (new and is_safe) or any(str(number) in text for number in names):
+        return request
+
+    def real(numbers: ItemNumbers) -> ItemNumbers:
+        return tuple(unlisted[names[n]]() if n in names else n for n in numbers)
+
+    return replace(
+        read,
+        commands=tuple(replace(each, numbers=real(each.numbers)) for each in read.commands),
+        asides=tuple((words, real(numbers)) for words, numbers in read.asides),
+    )
 
 
 def _with_a_model(
@@ -62,14 +91,14 @@ def _with_a_model(
     thread: Thread,
     listing: Listing,
     response: AnswerMail,
-) -> ReplyCommands:
+) -> ReplyCommands | None:
     """Have a model read the reply too, if there is one that may see it."""
     if not (needs_a_model(text, request, listing) and (client := connect(brain.config.model))):
-        return request
+        return None
     private = {n for n, id in thread.numbers.items() if _is_private(brain, id)}
     # Words that were not understood may be on any item of the thread.
     if client.is_remote and (private or "private" in " ".join([text, *thread.unclear]).lower()):
-        return request
+        return None
     names = {number: name for number, name in listing.names.items() if number not in private}
     changes = [(each.verb, each.number) for each in thread.changes if each.verb != "aside"]
     # A number that the mail lacks must not come to mean an unlisted to-do.
@@ -78,7 +107,7 @@ def _with_a_model(
     background = Background(unlisted, thread.unclear, changes)
     read = read_with(client, text, request, replace(listing, names=names), background)
     response.is_read_by_a_model = read is not None
-    return read or request
+    return read
 
 
 def _is_private(brain: Brain, id: str) -> bool:
@@ -140,11 +169,14 @@ def _moved(brain: Brain, thread: Thread, wrong: int, meant: ItemNumbers) -> Repl
 
 
 def _in_place_of_the_last(words: str, thread: Thread, listing: Listing) -> ReplyCommands:
-    """Read "I meant star 5". After several changes, it does not say which was wrong."""
-    if not thread.repeatable:
-        return ReplyCommands(doubts=((f"I meant {words}", _WHICH_CHANGE),))
+    """Read "I meant star 5". Of several changes, the wrong one is that to the same item, if any."""
     request = parse_commands(words, listing)
-    return replace(request, commands=(Command("undo"), *request.commands))
+    if thread.repeatable:
+        return replace(request, commands=(Command("undo"), *request.commands))
+    numbers = {number for command in request.commands for number in command.numbers}
+    if numbers and numbers <= {change.number for change in thread.changes}:
+        return replace(request, commands=(Command("undo", (*numbers,)), *request.commands))
+    return ReplyCommands(doubts=((f"I meant {words}", _WHICH_CHANGE),))
 
 
 def _outside_a_thread(reply: Entry, response: AnswerMail) -> ReplyCommands:

@@ -41,7 +41,7 @@ _ASKS = re.compile(
 _INTENDS = re.compile(
     r"(?:^|^\w+: |(?<!if )\b(?:i|we) )(?:(?:really|still|also|just|will|do) )*"
     r"(?:needs? to|have to|got to|gotta|must|should|ought to|want to|plan to|promised to)\b"
-    r"(?! (?:have \w+(?:ed|en)|never|not|always|admit|say)\b|n't)"
+    r"(?! (?:have \w+(?:ed|en)|never|not|always|admit|say|arrive)\b|n't)"
     r"|^(?:i'll|i will|i've got to|i'm going to|let's|make sure|be sure to)\b"
     r"(?! (?:be|never|always)\b)"
     r"|^(?:i )?(?:told|promised|said)(?: \w+){0,2} (?:i'd|i would|i'll|we'd)\b"

@@ -449,7 +449,7 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
         # Amid other words, "sat" and "sun" are no days.
         rf"(?:{_WHICH}|(?!(?:sat|sun|wed|mon)\b(?! (?:(?:at|by|before|after|around) )?\d"
         rf"| (?:{'|'.join(_PARTS_OF_DAY)})))"
-        r"|(?<=on )|(?<=by ))"
+        r"|(?<=on )|(?<=by )|(?<=due )|(?<=before )|(?<=until ))"
         rf"(?P<weekday>{_WEEKDAY})(?: (?:of )?(?P<week>next|this) week)?",
         _on_weekday,
     ),

@@ -188,6 +188,35 @@ def test_news_that_closes_nothing_says_that_the_to_do_is_open(brain, digest, say
     assert "It is still open. Reply “done 1”" in said(answer) and not titles(brain, "done")
 
 
+def test_a_to_do_that_the_mail_does_not_list_is_moved_and_closed_but_not_deleted(
+    brain, digest, say
+):
+    say(reply_to(digest, "Renew the pager contract by the end of the month"))
+    say(reply_to(digest, "Star 1, and move the pager contract to the 27th"))
+    assert (
+        str(item(brain, "Renew the pager contract by the end of the month").remind_on)
+        == "2026-03-27"
+    )
+    assert len(brain.items()) == 4 and titles(brain, "starred") == {"Tides"}
+    say(reply_to(digest, "Delete the pager contract"))
+    say(reply_to(digest, "Renewed the pager contract"))
+    assert titles(brain, "done") == {"Renew the pager contract by the end of the month"}
+
+
+def test_one_items_change_is_undone_or_mended(brain, digest, say):
+    (answer,) = say(reply_to(digest, "star 1, done 2"))
+    assert "no change to that item" in said(*say(reply_to(answer, "undo 3")))
+    say(reply_to(answer, "undo 1"))
+    assert not titles(brain, "starred") and titles(brain, "done") == {"Sourdough"}
+    say(reply_to(answer, "No, I meant star 2"))
+    assert titles(brain, "starred") == {"Sourdough"} and not titles(brain, "done")
+
+
+def test_what_a_reply_keeps_open_is_not_called_done(brain, digest, say):
+    answer = said(*say(reply_to(digest, "Finished 1 and 2. Remind me about 2 on Friday")))
+    assert answer.count("Done:") == 1 and titles(brain, "done") == {"Tides"}
+
+
 def test_wrong_one_moves_the_change(brain, digest, say):
     (answer,) = say(reply_to(digest, "star 1"))
     say(reply_to(answer, "sorry wrong one, the sourdough one"))

@@ -278,6 +278,14 @@ def test_what_search_puts_first_is_on_the_first_page(brain, opening, topics):
     assert "Swarms" in titles(answer.sources) and answer.text.startswith("You saved 26 items")
 
 
+def test_a_hyphenated_subject_keeps_its_small_word(brain):
+    articles.shelve(brain, "Tail calls", text="One call is a call that ends a call. " * 9)
+    assert not brain.recall.ask("What did I save about on-call?").citations
+    articles.shelve(brain, "Pagers", text="A week on-call is long, so on-call must rotate. " * 9)
+    assert titles(brain.recall.ask("What did I save about on-call?").sources) == ["Pagers"]
+    assert titles(brain.recall.search("on-call", 1)) == ["Pagers"]
+
+
 def test_a_subject_of_two_parts_needs_both(brain):
     audit = "An audit of unsafe code is the core of security. Security needs care. " * 5
     articles.shelve(brain, "Auditing unsafe code", topics=["Rust"], text=f"Rust is safe. {audit}")

@@ -228,6 +228,11 @@ def test_a_reminder_beside_an_appointment_leans_on_it(ahead, first):
     assert sorted(found) == [first, "2026-03-17 15:30"]
 
 
+def test_a_short_weekday_is_due_and_an_arrival_is_no_task():
+    assert days("Write up the postmortem, due Sat for review") == ["2026-03-14"]
+    assert days("Ordered four from the shop, should arrive Friday") == []
+
+
 def test_at_a_weekend_this_week_is_the_one_to_come():
     (when,) = find_todos("Book the flights this week", datetime(2026, 3, 15, 15, tzinfo=UTC))
     assert str(when.day) == "2026-03-20"

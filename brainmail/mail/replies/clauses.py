@@ -157,7 +157,7 @@ class Clause:
         """Whether its subject or its object is something else that "it" could then mean."""
         things = [" ".join(self.subject), *_THING.findall(self.text)]
         others = (each for each in things if not words("aspect").search(each))
-        return any(_telling(words_beyond(each, *KNOWN, "any_item")) for each in others)
+        return any(_telling(words_beyond(each, *KNOWN, "any_item", "setback")) for each in others)
 
     @property
     def description(self) -> re.Match[str] | None:

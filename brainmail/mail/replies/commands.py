@@ -42,6 +42,7 @@ from brainmail.mail.replies.sentences import (
     is_news,
     is_on_an_item,
     is_plain_order,
+    is_progress,
     is_request,
     is_rhetorical,
     is_suggestion,
@@ -514,6 +515,7 @@ class _Reading:
         plain = self._plain(said)
         is_described = re.search(rf"[#{GUESS}]\d", plain) and "#" not in said
         is_told_of = len(self._prose) == 1 and (is_described or to_do_told_of(plain, listing))
+        is_told_of = is_told_of or all(is_progress(self._plain(p), listing) for p in self._prose)
         return bool(is_told_of) or answers_a_reminder(plain, listing)
 
     def _with_asides(self, result: ReplyCommands, asides: tuple[Aside, ...]) -> ReplyCommands:

@@ -285,6 +285,8 @@ class ClauseReader:
         listing, latest = references.listing, references.latest
         if clause.is_explicit:
             named = numbers_alone(clause.references[0], listing)
+            if listing.one_to_do and listing.names.keys().isdisjoint(named):  # "ordered 4"
+                named = listing.one_to_do
         elif clause.references or not to_dos_in(clause, listing):
             named = latest or (listing.focus if len(listing.focus) == 1 else ())
         if not (numbers := reported_done(clause, listing, named)):
@@ -351,10 +353,11 @@ class ClauseReader:
         raise Unsure(f"This reply’s “{verb}” was left out too. Send one or the other.")
 
     def _undo(self, clause: Clause) -> list[Command]:
-        if any(re.search(r"\d", reference) for reference in clause.references):
-            raise Unsure(
-                "“undo” is for a whole reply. For one item, write “restore”, “reopen” or “unstar”."
-            )
+        is_named = clause.is_explicit and not any(map(is_sweeping, clause.references))
+        if is_named or ("that one" in clause.references and self.references.latest):
+            numbers = self._explicit(clause)
+            if all(c.verb in (LEAVE, UNREAD) for c in self.commands if {*numbers} & {*c.numbers}):
+                return [Command("undo", numbers)]
         if Command("undo") in self.commands:
             return []
         is_of_a_mail = re.search("last|previous|earlier", clause.text)

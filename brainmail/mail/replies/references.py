@@ -277,7 +277,7 @@ class References:
             but |= self._named | self._numbered if found[1] else set()
             but.update(self.listing.sections.get("tomorrow", ()))  # which are not yet asked for
             if re.search("articles|posts|links|read", phrase):
-                but.update(self.listing.todos)
+                but.update(self.listing.todos, self.listing.done if found[1] else ())
             rest = tuple(number for number in self.listing.order if number not in but)
             return () if len(rest) > 1 and re.fullmatch(_THE_OTHER, phrase) else rest
         if not re.fullmatch(_LIST, phrase):

@@ -18,6 +18,7 @@ from brainmail.mail.replies.references import (
     is_sweeping,
     matching,
     numbers_alone,
+    stem_set,
 )
 from brainmail.mail.replies.reports import has_deed_of, reported_done, to_dos_in, will_try_again
 from brainmail.mail.replies.spelling import respelt
@@ -28,6 +29,7 @@ from brainmail.text.when import count_in
 
 _MUST = re.compile(r"(?:i|we|need|want)\b")
 _A_REMINDER = re.compile(r"\b(?:the|my) (?:\w+ ){1,3}(?:reminder|to-?do)\b")
+_HAS_HAPPENED = re.compile(r"(?<!be )\b(?:\w{2,}[^e\W]ed|got|came|went|didn't)\b")
 _CHANGES = {"done", "read", "star", "delete", "snooze"}
 _MOST_CLAUSES = 8
 _LONGEST_ANSWER = 50  # words, to a reminder; more are a thought of their own
@@ -322,6 +324,16 @@ def to_do_told_of(plain: str, listing: Listing) -> ItemNumbers:
     subject = [word for c in _clauses(without_aside(plain))[:1] for word in c.subject]
     found = matching(" ".join(subject), names)
     return found if len(found) == 1 else ()
+
+
+def is_progress(plain: str, listing: Listing) -> bool:
+    """Whether it tells what has come of a listed to-do, as "signed Kim's form" does."""
+    first = next(iter(_clauses(without_aside(plain))), None)
+    if not (first and _HAS_HAPPENED.search(first.text)) or starts_task(first.written()):
+        return False
+    said = stem_set(_HAS_HAPPENED.sub("", " ".join(first.telling)))
+    names = (stem_set(listing.names[number]) for number in to_dos_in(first, listing))
+    return any(2 * len(said & name) >= len(said) for name in names)
 
 
 def answers_a_reminder(plain: str, listing: Listing) -> bool:

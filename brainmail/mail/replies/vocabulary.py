@@ -69,7 +69,8 @@ _LED_DAYS = (
 )
 # In words, the first ten are more likely places in the list.
 _DAY_OF_MONTH = (
-    r"(?<!more )(?:(?:until|till) the |(?:to|on|after|for|by) the (?=\d|\w+teenth|twent|thirt))"
+    r"(?<!more )(?:(?:until|till) the "
+    r"|(?:(?:to|on|after|for|by) |(?<=be ))the (?=\d|\w+teenth|twent|thirt))"
     rf"{ORDINAL}(?! (?:one|item|link|article|floor|page|try|attempt))"
 )
 WHEN = re.compile(

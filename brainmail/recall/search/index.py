@@ -49,7 +49,7 @@ class Index:
         self._state = library.timeline.state
         # Two views, so that the vectors, which are slow to make, outlive a change to the rest.
         library.timeline.view("search", 1, _NUMBERS + vectors.SCHEMA)
-        self._db = library.timeline.view("search_text", 5, _TEXT_SCHEMA)
+        self._db = library.timeline.view("search_text", 6, _TEXT_SCHEMA)
         self.words = word_index.WordIndex(self._db)
         self.dictionary = spelling.Dictionary(self._db, public=library.is_public)
         self.profiles = profiles.Profiles(self._db)

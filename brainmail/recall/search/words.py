@@ -28,7 +28,7 @@ _FLAG = "\ue002"
 # beginnings keeps it from cutting them, and their plurals still go.
 _OVERSTEMMED = re.compile(
     r"\b(?:generic|general|generous|communit|emergenc|experiment|international|organic|universit"
-    r"|news\b)",
+    r"|(?:news|ones?)\b)",
     re.IGNORECASE,
 )
 _UNCUT = "\ue003"
@@ -108,8 +108,13 @@ def terms_of(query: str) -> list[Term]:
     words = content_words(query)
     if not words and not identifiers:
         words = [word.lower() for word in words_of(query)]
-    joined = {part: ("".join(two),) for two in _HYPHENATED.findall(query.lower()) for part in two}
-    terms = [*identifiers, *(Term(word, joined.get(word, ())) for word in words)]
+    joined = {
+        # Without its small word, "on-call" would be any call.
+        part: Term(part if {*two} <= {*words} else "-".join(two), ("".join(two),))
+        for two in _HYPHENATED.findall(query.lower())
+        for part in two
+    }
+    terms = [*identifiers, *(joined.get(word, Term(word)) for word in words)]
     return list(dict.fromkeys(terms))[:_MOST_TERMS]
 
 
