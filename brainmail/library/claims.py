@@ -55,6 +55,7 @@ class Claims:
 
     saved_ns: int
     private: bool
+    deleted: bool
     subjects: dict[str, float]
     chosen: TopicNames
     is_open: bool  # the library's topics go before those that were chosen
@@ -70,6 +71,7 @@ class Claims:
         return cls(
             saved_ns=to_ns(item.saved_at),
             private=item.private,
+            deleted=item.deleted,
             subjects=_weights(described) if described else {},
             chosen=_listing(chosen) if chosen else TopicNames([], 0, False),
             is_open=bool(chosen and "subjects" in chosen.content),

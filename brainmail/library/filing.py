@@ -2,7 +2,8 @@
 
 Whether a subject recurs depends only on its few highest weights. So the order of arrival does not
 matter, a save costs the same in a library of any size, and no new save can take a topic's standing
-away. A private item is filed under the library's topics, and has no say in them.
+away. A private item is filed under the library's topics, and has no say in them. A deleted
+one still has a say in how they are spelt, or deleting it could rename them.
 """
 
 import json
@@ -18,6 +19,7 @@ DROP TABLE IF EXISTS topic_claims;
 DROP TABLE IF EXISTS subjects;
 DROP TABLE IF EXISTS recurring;
 DROP TABLE IF EXISTS item_topics;
+DROP TABLE IF EXISTS deleted_topics;
 
 CREATE TABLE topic_claims (item_id TEXT PRIMARY KEY, record TEXT NOT NULL);
 
@@ -37,6 +39,10 @@ CREATE TABLE item_topics (
 ) WITHOUT ROWID;
 CREATE INDEX item_topics_by_key ON item_topics (key, name);
 CREATE INDEX item_topics_by_age ON item_topics (key, hidden, since_ns);
+
+CREATE TABLE deleted_topics AS SELECT * FROM item_topics;
+CREATE INDEX deleted_topics_by_item ON deleted_topics (item_id);
+CREATE INDEX deleted_topics_by_age ON deleted_topics (key, hidden, since_ns, item_id);
 """
 
 # A subject recurs once the weights that so many items give it add up to this.
@@ -54,8 +60,9 @@ SELECT value, value IN recurring, (
 _PROMOTE = "INSERT INTO recurring VALUES (?)"
 _DEMOTE = "DELETE FROM recurring WHERE key = ?"
 _FIRST_USES = """
-SELECT spelling, by_user, hidden FROM item_topics WHERE key = ?
-ORDER BY hidden, since_ns, item_id LIMIT ?
+SELECT spelling, by_user, hidden, since_ns, item_id FROM item_topics WHERE key = ?1 UNION ALL
+SELECT spelling, by_user, hidden, since_ns, item_id FROM deleted_topics WHERE key = ?1
+ORDER BY hidden, since_ns, item_id LIMIT ?2
 """
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
@@ -82,7 +89,8 @@ class Filing:
         self._before.setdefault(item_id, {})
         self._claims[item_id] = claims
         self._tables.execute("INSERT INTO topic_claims VALUES (?, ?)", item_id, claims.dump())
-        rows = [(item_id, key, weight, claims.private) for key, weight in claims.weights().items()]
+        unheard = claims.private or claims.deleted
+        rows = [(item_id, key, weight, unheard) for key, weight in claims.weights().items()]
         self._tables.execute_many("INSERT INTO subjects VALUES (?, ?, ?, ?)", rows)
 
     def reconsider(self, keys: Iterable[str]) -> None:
@@ -118,18 +126,22 @@ class Filing:
                 yield key
 
     def _unfile(self, item_id: str) -> None:
-        rows = "FROM item_topics WHERE item_id = ?"
-        if keys := self._tables.column(f"SELECT key {rows}", item_id):
-            self._topics.update(keys)
-            self._tables.execute(f"DELETE {rows}", item_id)
+        for table in ("item_topics", "deleted_topics"):
+            rows = f"FROM {table} WHERE item_id = ?"
+            if keys := self._tables.column(f"SELECT key {rows}", item_id):
+                self._topics.update(keys)
+                self._tables.execute(f"DELETE {rows}", item_id)
+                return
 
     def _file(self, item_id: str, claims: Claims) -> None:
         sql = "SELECT key FROM subjects JOIN recurring USING (key) WHERE item_id = ?"
         topics = claims.topics({*self._tables.column(sql, item_id)}, self._edits)
-        self._unfile(item_id)
+        if item_id not in self._claims:  # or it is new, or was removed
+            self._unfile(item_id)
         self._topics.update(topics)
+        table = "deleted_topics" if claims.deleted else "item_topics"
         self._tables.execute_many(
-            "INSERT INTO item_topics VALUES (?, ?, ?, '', ?, ?, ?, ?)",
+            f"INSERT INTO {table} VALUES (?, ?, ?, '', ?, ?, ?, ?)",
             [
                 (item_id, at, key, *use, claims.private)
                 for at, (key, use) in enumerate(topics.items())
@@ -151,11 +163,13 @@ class Filing:
         """Return how the topic's first authors spell it. A tag names only a topic that it began."""
         if not (uses := self._tables.rows(_FIRST_USES, key, _SPELLERS)):
             return ""
-        first, is_tag, is_private = uses[0]
-        written = [name for name, by_user, private in uses if not by_user and private == is_private]
+        first, is_tag, is_private, *_ = uses[0]
+        written = [name for name, tag, private, *_ in uses if not tag and private == is_private]
         if is_tag:
             written = [name for name in written if name.casefold() == first.casefold()]
-        return str(Counter(written or [first]).most_common(1)[0][0])
+        usual = Counter(written or [first]).most_common(1)[0][0]
+        # A vote mends "Sqlite", but would swing between "Browser" and "Browsers".
+        return str(first if (first[1:] + usual[1:]).islower() and not is_tag else usual)
 
 
 def _recurs(weights: list[float]) -> bool:

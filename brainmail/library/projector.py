@@ -26,7 +26,7 @@ from brainmail.timeline.database import dump_json
 from brainmail.timeline.entry import REDACTED, Entry, in_order
 from brainmail.timeline.store import Timeline
 
-VERSION = 18
+VERSION = 19
 
 _TABLES = """
 -- The change log outlives a rebuild, so that indexes fed from it stay right.
@@ -318,7 +318,8 @@ class Projector:
         return is_item_beside_its_links(history.note) or not has_parts
 
     def _remove_item(self, item_id: str, topics: Filing) -> None:
-        self.tables.execute("DELETE FROM deleted_items WHERE id = ?", item_id)
+        if self.tables.execute("DELETE FROM deleted_items WHERE id = ?", item_id):
+            topics.remove(item_id)
         if self.tables.execute("DELETE FROM items WHERE id = ?", item_id):
             topics.remove(item_id)
             self._log_change(item_id)
@@ -333,8 +334,7 @@ class Projector:
             self.tables.execute(sql, item.id, doubted, history.root.id)
         table, row = "deleted_items" if item.deleted else "items", to_row(item)
         self.tables.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
-        if not item.deleted:
-            topics.add(item.id, Claims.of(item, builder))
+        topics.add(item.id, Claims.of(item, builder))
         self._log_change(item.id)
 
     def _log_change(self, item_id: str) -> None:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brainmail.actions import curate
+from brainmail.actions import curate, personal
 from brainmail.actions.forget import forget, plan_for
 from brainmail.actions.undo import undo
 from brainmail.brain import Brain
@@ -148,6 +148,22 @@ def test_later_saves_leave_a_name_as_it_is(brain):
     assert [(topic.name, topic.count) for topic in brain.library.topics()] == [("SQLite", 16)]
 
 
+def test_neither_saves_nor_deletions_change_a_name_s_number(brain):
+    saved = [save(brain, **{name: 1}) for name in ["Tides"] * 2 + ["Tide"] * 3]
+    assert topics(brain, saved[-1]) == ("Tides",)
+    for id in saved[:2]:
+        personal.delete(brain.library, brain.library.get(id))
+    assert [(topic.name, topic.count) for topic in brain.library.topics()] == [("Tides", 3)]
+    forget(brain, plan_for(brain, saved[0]))
+    forget(brain, plan_for(brain, saved[1]))
+    assert topics(brain, saved[-1]) == ("Tide",)
+
+
+def test_a_deleted_item_makes_no_subject_recur(brain):
+    personal.delete(brain.library, brain.library.get(save(brain, Tides=1, Moon=0.9)))
+    assert topics(brain, save(brain, Tides=1, Moon=0.9)) == ("Tides",)
+
+
 @pytest.mark.parametrize("withdraw", ["private", "forget"])
 def test_a_private_or_forgotten_item_has_no_say_in_another_s_topics(brain, withdraw):
     secret = brain.library.get(save(brain, ZORB=1, MOON=1))
@@ -187,7 +203,7 @@ def test_subjects_that_another_program_wrote_amiss_are_passed_over(brain):
 
 NAMES = st.sampled_from(["Tides", "tide", "Moon", "Ferries", "Knots", "ML", "Machine learning"])
 STEPS = st.tuples(
-    st.sampled_from(["save"] * 3 + ["tag", "untag", "rename", "merge", "mute", "private", "undo"]),
+    st.sampled_from("save save save tag untag rename merge mute private delete undo".split()),
     NAMES,
     NAMES,
     st.sampled_from([0.3, 0.5, 0.7, 0.9]),
@@ -205,6 +221,7 @@ def take(brain, step, first, second, weight):
         "merge": lambda: curate.merge_topics(brain, first, second),
         "mute": lambda: curate.mute(library, first),
         "private": lambda: curate.mark_private(library, item),
+        "delete": lambda: items[1:] and personal.delete(library, item),
         "undo": lambda: undo(library),
     }[step]()
 
