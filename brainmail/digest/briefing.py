@@ -4,7 +4,6 @@ start.
 Code writes each sentence from counts, so each is true. A model may put a few lines before them.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ from datetime import date, timedelta, tzinfo
 
 from brainmail.clock import Span
 from brainmail.config import Model
-from brainmail.digest.themes import THEMES, find_themes, topic_counts
+from brainmail.digest.themes import THEMES, find_themes, names_topic, topic_counts
 from brainmail.library.item import Item
 from brainmail.library.library import Library, Selection, Topic
 from brainmail.library.saves import last_save_on
@@ -100,7 +99,7 @@ def _most_telling(item: Item, sizes: Mapping[str, int]) -> list[str]:
     If the title names only the first, the second would misname the item.
     """
     pair = [*item.topics[:2]]
-    if [_names(item.title, topic) for topic in pair] == [True, False]:
+    if [names_topic(item.title, topic) for topic in pair] == [True, False]:
         return pair
     is_broader = len(pair) == 2 and sizes.get(pair[1], 0) > _BROADER * sizes.get(pair[0], 0)
     return pair[::-1] if is_broader else pair
@@ -165,12 +164,8 @@ def _reasons_to_open(lines: Sequence[Line]) -> Iterator[tuple[Line, str]]:
     for topic, count in _largest_themes([line.item for line in lines]).items():
         for line in lines:
             item = line.item  # which may be filed under a topic that it only touches on
-            if topic in item.topics[:1] and _names(f"{item.title} {item.summary}", topic):
+            if topic in item.topics[:1] and names_topic(f"{item.title} {item.summary}", topic):
                 yield line, f"it is a way into {topic}, which {count:,} of these are on"
-
-
-def _names(text: str, topic: str) -> bool:
-    return bool(re.search(rf"(?i)(?<!\w){re.escape(topic.removesuffix('s'))}s?(?!\w)", text))
 
 
 def movements(

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from brainmail import clock
+from brainmail.digest.themes import names_topic
 from brainmail.library.library import Library
 from brainmail.library.reactions import Offer, articles_among, reactions
 from brainmail.text.wording import count_of
@@ -44,6 +45,7 @@ def _features(article: Offer) -> list[Feature]:
 
 class Taste:
     def __init__(self, library: Library, last_shown: Mapping[str, int]) -> None:
+        self._library = library
         now = clock.now()
         waited = clock.to_ns(now - _TIME_TO_REACT)
         times = reactions(library)
@@ -71,13 +73,21 @@ class Taste:
 
     def reason(self, article: Offer) -> str:
         """Say what the user did with others on the best liked of its topics, if any is liked."""
-        lifts = {topic: self._lifts.get(("topic", topic), 0) for topic in article.topics[:_TOPICS]}
+        lifts = {topic: self._lifts.get(("topic", topic), 0) for topic in self._evident(article)}
         for topic in sorted(lifts, key=lifts.__getitem__, reverse=True):
             counts = {kind: len(self._marked[kind, topic] - {article.id}) for kind in _VERBS}
             kind = max(counts, key=lambda kind: counts[kind] * _VOTES[kind][0])
             if lifts[topic] > 0 and counts[kind]:
                 return f"You {_VERBS[kind]} {count_of(counts[kind], 'article')} on {topic}"
         return ""
+
+    def _evident(self, article: Offer) -> list[str]:
+        """Return the topics that a reader can see it is on. It may only touch on the others."""
+        shown = " ".join(f"{i.title} {i.summary}" for i in self._library.get_many([article.id]))
+        return [
+            *article.topics[:1],
+            *(t for t in article.topics[1:_TOPICS] if names_topic(shown, t)),
+        ]
 
     def _learn(self, article: Offer, kind: str, weight: float) -> None:
         for feature in (None, *_features(article)):

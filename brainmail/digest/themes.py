@@ -1,5 +1,6 @@
 """What a set of saves amounts to: its themes, its best items and a subject line."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,10 @@ class Theme:
 
 def topic_counts(items: Iterable[Item]) -> Counter[str]:
     return Counter(topic for item in items for topic in item.topics)
+
+
+def names_topic(text: str, topic: str) -> bool:
+    return bool(re.search(rf"(?i)(?<!\w){re.escape(topic.removesuffix('s'))}s?(?!\w)", text))
 
 
 def find_themes(items: Sequence[Item], most: int) -> list[Theme]:

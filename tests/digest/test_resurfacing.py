@@ -39,6 +39,15 @@ def test_what_is_liked_comes_first_and_not_alone(brain):
     assert sorted(line.item.topics[0] for line in lines) == ["Baking", "Chess", "Sailing"]
 
 
+def test_a_liked_topic_is_no_reason_for_an_article_that_only_touches_on_it(brain):
+    personal.star(brain.library, stock(brain, "Security", 1)[0])
+    titles = ["Moving to Jekyll", "Security headers in Jekyll"]
+    ids = [shelve(brain, title, OLD, ["Jekyll", "Security"]).id for title in titles]
+    taste = Taste(brain.library, {})
+    reasons = [taste.reason(*articles_among(brain.library, [id])) for id in ids]
+    assert reasons == ["", "You starred 1 article on Security"]
+
+
 def test_each_reaction_has_its_weight(brain, clock):
     ignored = stock(brain, "Baking", 3)
     brain.digest_sender.send_now()
