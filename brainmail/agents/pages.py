@@ -76,7 +76,7 @@ def _summary_of(*fields: str) -> str:
 
 class TopicsAgent:
     name = "topics_agent"
-    version = "2.1.0"
+    version = "2.2.0"
     consumes = (kinds.PAGE,)
     produces = (kinds.TOPICS,)
     lane = LOCAL

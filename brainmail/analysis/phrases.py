@@ -71,7 +71,7 @@ class Candidate(NamedTuple):
     key: tuple[str, ...]
     position: int
     introduced: bool
-    """It follows an article or a preposition."""
+    """It follows an article, a preposition or a possessive."""
     opens: bool
     """It starts a sentence or a line, so its first capital says nothing."""
 
@@ -120,7 +120,9 @@ def _candidates(text: str, language: str) -> list[Candidate]:
     for first, end in _spans(tokens, letters, language):
         start = first if end - first <= _LONGEST_PHRASE else end - _LONGEST_PHRASE
         before = tokens[start - 1] if start else "."
-        introduced, opens = before.lower() in openers, not (before[0].isalnum() or before == ",")
+        is_owned = before == "'" and start > 1 and letters[start - 2] != " "  # not "it's"
+        introduced = is_owned or before.lower() in openers
+        opens = not (before[0].isalnum() or before == ",")
         found.append(Candidate(tokens[start:end], keys[start:end], start, introduced, opens))
     return [*_with_linked(found, tokens, _LINKS[language])] if language in _LINKS else found
 

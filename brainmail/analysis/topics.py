@@ -30,6 +30,8 @@ _LONG_AGO = re.compile(
     r"\b(?:[Ii]n|[Aa]fter) 1(?:[0-8]\d|9[0-4])\d(?=[.,;]?$|[.,;] | (?:after|and|by|the|when) )"
     r"|\b\d+ BCE?\b"
 )
+# "A podcast about bees" is about bees. In a note, one such word would weigh as much as the subject.
+_FRAME = re.compile(r"(?:^[A-Z]|\b[a-z])[a-z]+(?= about (?!\d|to ))")
 _MAY_QUALIFY = re.compile("(?:ing|al|ive|ous|ble|less|ful|ic|[^m]ent)$")
 
 # A term scores the logarithm of its uses, and these beside.
@@ -68,7 +70,9 @@ def subjects_of(title: str, text: str, markdown: str = "") -> Subjects:
     is_note = words < _NOTE_WORDS
     heading = title or (" ".join(text.split()[:_HEADING_WORDS]) if is_note else "")
     in_title = _runs_in(heading, language)
-    weights = _weights(_scores(terms, in_title, language, is_note), terms, is_note)
+    frames = {base_form(word.lower(), language) for word in _FRAME.findall(text if is_note else "")}
+    scores = _scores(terms, in_title, language, is_note)
+    weights = _weights({k: s for k, s in scores.items() if k[-1] not in frames}, terms, is_note)
     names = {key: name for key in weights if (name := tidy_topic(terms[key].spelling()))}
     titled = [key for key in names if key in in_title and weights[key] >= _LEADING]
     # An untitled line or two, such as a to-do, need not be filed anywhere.

@@ -1,8 +1,10 @@
 """All that has been said of one item's topics, and what it comes to."""
 
 import json
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from brainmail.analysis.vocabulary import product_name, tidy_topic, topic_key
@@ -20,6 +22,7 @@ _MENTIONED = 0.4  # the least weight at which an item is filed under one of the 
 _JOINING = 0.5  # helps a subject to recur, but makes none do so by itself
 _WELL_FILED = 0.6  # with no topic of this weight, an item also shows its own subject
 _CLOSE = 0.75  # the same, for a text that has one subject beyond doubt
+_DOER = re.compile("(.+)ers?")
 
 
 class Use(NamedTuple):
@@ -121,19 +124,16 @@ class Claims:
         subjects: dict[str, float] = {}
         for name, weight in self.subjects.items():
             subjects.setdefault(_as_known(name, recurring, edits), weight)
-        shared = [
-            name
-            for name, weight in subjects.items()
-            if weight >= _MENTIONED and topic_key(name) in recurring
-        ]
-        shared = [name for at, name in enumerate(shared) if not _is_implied(name, at, shared)]
+        known = {n: w for n, w in subjects.items() if w >= _MENTIONED and topic_key(n) in recurring}
+        shared = [name for at, name in enumerate(known) if not _is_implied(name, at, known)]
         is_well_filed = shared and subjects[shared[0]] >= _WELL_FILED
         if not is_well_filed:
             return [_as_known(name, recurring, edits) for name in self.chosen.names] + shared
         lead, weight = next(iter(subjects.items()))
         # A broad field, such as "Security", does not say what a text is about.
         is_loose = subjects[shared[0]] < _CLOSE or shared[0] in self.chosen.names
-        return [lead, *shared] if weight == 1 and is_loose else shared
+        # An untitled line has no subject of its own: its weightiest word is only its first.
+        return [lead, *shared] if weight == 1 and is_loose and self.chosen.names else shared
 
     def _edited(self, edits: TopicEdits) -> Iterator[tuple[str, str]]:
         """Yield the topics that it had when the user edited them. No agent takes those away."""
@@ -156,12 +156,15 @@ def _as_known(name: str, recurring: Container[str], edits: TopicEdits) -> str:
     return short if topic_key(short) in recurring else name
 
 
-def _is_implied(name: str, place: int, names: list[str]) -> bool:
-    """Tell "Filters" after "Bloom filters", and "S3 bucket" anywhere beside "S3"."""
+def _is_implied(name: str, place: int, subjects: dict[str, float]) -> bool:
+    """Tell "Filters" after "Bloom filters", "S3 bucket" by "S3", and "Parser" by "Parsing"."""
     words, key = name.split(), topic_key(name)
-    if len(words) == 2 and words[0].isupper() and words[1].islower() and words[0] in names:
+    if len(words) == 2 and words[0].isupper() and words[0] in subjects:
+        return words[1].islower() or subjects[name] < _WELL_FILED
+    if (doer := _DOER.fullmatch(name)) and f"{doer[1]}ing" in subjects:
         return True
-    return any(topic_key(" ".join(other.split()[-len(words) :])) == key for other in names[:place])
+    earlier = islice(subjects, place)
+    return any(topic_key(" ".join(other.split()[-len(words) :])) == key for other in earlier)
 
 
 def _listing(entry: Entry) -> TopicNames:

@@ -56,8 +56,16 @@ def topics(brain, id):
             "The Black Death reached Sicily in 1347 on Genoese galleys": "Black Death",
             "Wages rose after the Black Death, and the king tried to cap them": "Black Death",
         },
+        {
+            "Stake the tomatoes before Friday": "Tomatoes",
+            "Tomatoes have blight again": "Tomatoes",
+            "Risotto: toast the rice first": "Risotto",
+            "Mum's risotto used vermouth instead of wine": "Risotto",
+            "Podcast about the tides": None,
+            "Heard a podcast about the Medici": None,
+        },
     ],
-    ids=["first ten", "cooking", "history"],
+    ids=["first ten", "cooking", "history", "verbs and frames"],
 )
 def test_a_few_notes_find_their_topics(brain, notes):
     for note in notes:
@@ -89,10 +97,13 @@ def test_a_subject_beyond_doubt_is_shown_before_it_recurs(brain):
         ({"Moon": 1, "Bloom filters": 0.9, "Filters": 0.8}, ("Moon", "Bloom filters")),
         ({"Filters": 1, "Bloom filters": 0.9}, ("Filters", "Bloom filters")),
         ({"S3 buckets": 1, "S3": 0.9}, ("S3",)),
+        ({"CAP": 1, "CAP Theorem": 0.55}, ("CAP",)),
+        ({"AWS": 1, "AWS Lambda": 0.9}, ("AWS", "AWS Lambda")),
+        ({"Parsing": 1, "Parsers": 0.9}, ("Parsing",)),
     ],
 )
 def test_an_item_is_not_filed_twice_under_one_thing(brain, subjects, shown):
-    save(brain, **subjects)
+    save(brain, **dict.fromkeys(subjects, 1))
     assert topics(brain, save(brain, **subjects)) == shown
 
 
@@ -202,8 +213,9 @@ def test_subjects_that_another_program_wrote_amiss_are_passed_over(brain):
 
 
 NAMES = st.sampled_from(["Tides", "tide", "Moon", "Ferries", "Knots", "ML", "Machine learning"])
+CORRECTIONS = ["tag", "untag", "rename", "merge", "mute", "private", "delete", "undo"]
 STEPS = st.tuples(
-    st.sampled_from("save save save tag untag rename merge mute private delete undo".split()),
+    st.sampled_from(["save"] * 3 + CORRECTIONS),
     NAMES,
     NAMES,
     st.sampled_from([0.3, 0.5, 0.7, 0.9]),
