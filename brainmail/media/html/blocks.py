@@ -5,14 +5,22 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import product
+from itertools import dropwhile, product
 from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 from brainmail.media.html.menus import MENU_TAGS, is_menu
-from brainmail.media.html.verbatim import MATH, code_language, code_of, formula_of, is_listing
+from brainmail.media.html.tabs import named_panels
+from brainmail.media.html.verbatim import (
+    MATH,
+    code_language,
+    code_of,
+    formula_of,
+    is_listing,
+    is_set_as_code,
+)
 from brainmail.media.html.videos import PLAYERS, video_address
 from brainmail.text import shape
 from brainmail.text.characters import one_line
@@ -40,25 +48,40 @@ _FACES = {
     **dict.fromkeys(("s", "del", "strike"), STRUCK),
     **dict.fromkeys(("code", "kbd", "samp", "tt"), MONOSPACE),
 }
-_FORMULA_TAGS = frozenset(("math", "mjx-container"))
+_FORMULA_TAGS = frozenset(("math", "mjx-container", "d-math"))
 _FORMULA_CLASSES = ("katex", "mwe-math-element", "MathJax")
 _UNSEEN_CLASSES = frozenset(
-    "sr-only visually-hidden visuallyhidden screen-reader-text mw-editsection headerlink".split()
+    "sr-only visually-hidden visuallyhidden screen-reader-text mw-editsection headerlink"
+    " viewcode-link top-link hideme MathJax_Preview".split()
 )
 _HOVER_CARD = re.compile(r"tooltip-?(?:text|content)|hover-?card|popover-|rollover.{0,12}block")
 _HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
 _FOLD = re.compile(r"accordion|collaps|panel|answer|faq|toggle|spoiler|region|\btab", re.I)
 _CAPTION_CLASS = re.compile(r"(?:^|[ _-])caption(?:-text)?(?: |$)")
+_SIDE_NOTE = re.compile(r"(?:^|[ _-])(?:side|margin|foot)-?note(?: |$)")
 _SMILEY_FILE = re.compile(r"emoji|emoticon|smil(?:ey|ie)", re.I)
 _SMILEY = re.compile(r"[:;8]-?[()DPpO|/]|[^\x00-\u2000]{1,8}")
 _RAISED_NUMBER = re.compile(r"[-−]?\d{1,4}")
+_NOTE_MARK = re.compile(r"[\s^\[\]\d*†‡]+")
 _PERMALINK_SIGNS = " \n\t#¶§🔗↩\u200b\ufe0e\ufe0f"
+# A tick or a cross, which is too small to be kept as a picture.
+_SIGNS_NAME = etree.XPath(
+    "string(.//svg/@aria-label | .//*[@role='img']/@aria-label | .//img[@width < 33]/@alt)",
+    smart_strings=False,
+)
 _LONGEST_NOTICE = 400
 _LONGEST_HEADING = 300
 _LONGEST_LABEL = 250
 _LONGEST_CELL = 400
+_LONGEST_SIDE_NOTE = 1500
 _DEEPEST_NEST = 8
 _WIDEST_SPAN = 20
+_IN_FOLD = etree.XPath("boolean(parent::details)")
+_IN_FIGURE = etree.XPath("boolean(ancestor::figure)")
+_IS_PICTURE = etree.XPath(
+    "count(descendant::img) = 1 and not(descendant::figcaption)"
+    f" and string-length(normalize-space()) < {_LONGEST_LABEL}"
+)
 
 
 class Style(NamedTuple):
@@ -118,6 +141,7 @@ class _Cutter:
         self.runs: list[Run] = []
         self.place: _Place = (root, shape.PARAGRAPH, ())
         self.style = PLAIN
+        self.panels: dict[HtmlElement, str] = {}  # the name of each that a tab opens
 
     @property
     def mark(self) -> str:
@@ -148,12 +172,7 @@ class _Cutter:
         """Take in the start of an element, and return whether its content is still to be read."""
         tag = str(element.tag)
         if tag in _UNSEEN:
-            if tag == "script" and element.get("type", "").startswith("math/tex"):
-                self._add_formula(element)
-            elif tag in PLAYERS and video_address(element):
-                self._end_block()
-                self.runs.append(("", Style(picture=element)))
-                self._end_block()
+            self._stand_in_for(element, tag)
             return False
         # To list the attributes costs as much as to ask for one, and most elements have few.
         keys = element.keys()
@@ -165,13 +184,44 @@ class _Cutter:
         is_unseen = (names and _is_unseen(names, tag)) or (may_hide and _is_hidden(element, names))
         if is_unseen and element is not self.root:
             return False
-        if tag not in _BLOCK_TAGS:
+        if ("role" in keys or "lightbox" in names) and _only_enlarges(element, names):
+            self._add_picture(next(element.iter("img")))
+            return False
+        if tag not in _BLOCK_TAGS and not ("data-as" in keys and element.get("data-as") == "p"):
             return self._enter_inline(element, tag, names)
         if self.runs:
             self._end_block()
+        if "style" in keys and is_set_as_code(element):
+            return self._add_listing(element)
+        may_be_tabs = "role" in keys or "tab" in names or element in self.panels
+        if may_be_tabs and self._take_tabs(element):
+            return False
         if not self.menus and tag in MENU_TAGS and is_menu(element, tag):
             return False
         return self._enter_block(element, tag, names)
+
+    def _stand_in_for(self, element: HtmlElement, tag: str) -> None:
+        """Add what a browser would make of an element whose content is no text."""
+        if tag == "script" and element.get("type", "").startswith("math/tex"):
+            self._add_formula(element)
+        elif tag in PLAYERS and video_address(element):
+            self._end_block()
+            self.runs.append(("", Style(picture=element)))
+            self._end_block()
+        elif tag == "input" and self.mark == shape.LIST_ITEM and not self.runs:
+            self.runs += _tick(element)
+
+    def _take_tabs(self, element: HtmlElement) -> bool:
+        """Return whether it is a row of tabs, whose names then go above their panels.
+
+        A name is a block with no text, so that it is kept or left out with its panel.
+        """
+        if (name := self.panels.pop(element, "")) and (len(element) or element.text):
+            runs = [(name, Style(faces=(STRONG,)))]
+            self.blocks.append(Block(element, shape.PARAGRAPH, "", self.place[2], runs))
+        panels = named_panels(element)
+        self.panels |= panels
+        return bool(panels)
 
     def _opens_quotation(self, element: HtmlElement) -> bool:
         """Whether it stands first in a quotation, with no space to part it from what follows."""
@@ -181,8 +231,13 @@ class _Cutter:
     def _enter_inline(self, element: HtmlElement, tag: str, names: str) -> bool:
         if tag == "a":
             return self._enter_link(element)
-        if tag == "code" and is_listing(element, names):
+        if tag in ("code", "d-code") and is_listing(element, names):
             return self._add_listing(element)
+        is_note = "note" in names or tag == "d-footnote"
+        if (is_note and self._add_side_note(element, names)) or (
+            tag == "label" and _is_switch(element)
+        ):
+            return False
         if tag in _FACES:
             self._add_face(_FACES[tag])
         elif tag == "cite" and self._opens_quotation(element):
@@ -190,14 +245,31 @@ class _Cutter:
         elif tag == "sup" and (raised := _raised(element, self.style.link)):
             self.runs.append((raised, PLAIN))
             return False
-        elif tag == "img" and _is_smiley(element):
-            self.runs.append((element.get("alt", ""), self.style))
         elif tag == "img":
-            self.runs.append(("", Style(self.style.link, (), element)))
+            self._add_picture(element)
         elif tag == "br" and self.runs:
             self._break_line()
         elif tag == "button":
             return self.mark in shape.HEADINGS or not _is_only_a_label(element)
+        return True
+
+    def _add_picture(self, image: HtmlElement) -> None:
+        if _is_smiley(image):
+            self.runs.append((image.get("alt", ""), self.style))
+        elif not self._add_formula(image):
+            self.runs.append(("", Style(self.style.link, (), image)))
+
+    def _add_side_note(self, note: HtmlElement, names: str) -> bool:
+        """Put in brackets a note that is written within its sentence, and shown apart from it."""
+        is_note = self.runs and _SIDE_NOTE.search(f"{note.tag!s} {names}")
+        is_inner = self.root.tag not in _BLOCK_TAGS  # or notes left open would recurse
+        if not is_note or is_inner or len(note.text_content()) > _LONGEST_SIDE_NOTE:
+            return False
+        if not (runs := list(dropwhile(lambda run: _NOTE_MARK.fullmatch(run[0]), _cell(note)))):
+            return False
+        runs[0] = (runs[0][0].lstrip(), runs[0][1])
+        runs[-1] = (runs[-1][0].rstrip(), runs[-1][1])
+        self.runs += [(" (", PLAIN), *runs, (")", PLAIN)]
         return True
 
     def _enter_link(self, element: HtmlElement) -> bool:
@@ -263,7 +335,11 @@ class _Cutter:
             self.blocks.append(Block(element, mark, text, self.place[2], language=language))
 
     def _add_listing(self, element: HtmlElement) -> bool:
-        self._add(element, shape.CODE, code_of(element), code_language(element))
+        language = code_language(element)
+        self._end_block()
+        if language and self.blocks and _is_badge(self.blocks[-1], language):
+            self.blocks.pop()
+        self._add(element, shape.CODE, code_of(element), language)
         return False
 
     def _add_formula(self, element: HtmlElement) -> bool:
@@ -288,6 +364,30 @@ class _Cutter:
 
 def _on_one_line(runs: list[Run]) -> str:
     return one_line("".join([text for text, _ in runs]))
+
+
+def _only_enlarges(control: HtmlElement, names: str) -> bool:
+    """Whether a click on it enlarges its picture. Its words only say so, or name the file."""
+    is_zoom = control.get("role") == "button" and _IN_FIGURE(control)
+    return bool((is_zoom or (control.tag == "a" and "lightbox" in names)) and _IS_PICTURE(control))
+
+
+def _is_switch(label: HtmlElement) -> bool:
+    """Whether it is only the sign that opens a margin note or a menu on a phone."""
+    return not len(label) and (label.text or "").strip() in ("⊕", "☰")
+
+
+def _tick(box: HtmlElement) -> list[Run]:
+    """Return the state of an item in a task list, whose box the reader cannot change."""
+    if box.get("type") != "checkbox" or box.get("disabled") is None:
+        return []
+    return [("☐ " if box.get("checked") is None else "☑ ", PLAIN)]
+
+
+def _is_badge(block: Block, language: str) -> bool:
+    """Whether it only names the language of the listing below, as the fence will."""
+    is_label = block.element.tag == "div" and block.mark != shape.CODE
+    return is_label and block.text.lower() == language
 
 
 def _is_only_a_label(button: HtmlElement) -> bool:
@@ -330,6 +430,7 @@ def _is_hidden(element: HtmlElement, names: str) -> bool:
         len(one_line(element.text_content())) < _LONGEST_NOTICE
         and not _FOLD.search(f"{names} {element.get('role', '')} {element.get('id', '')}")
         and element.find(".//pre") is None
+        and (element.tag == "noscript" or not _IN_FOLD(element))
     )
 
 
@@ -392,6 +493,8 @@ def _cell(cell: HtmlElement) -> list[Run]:
     """Return a cell's runs, with a line break between its blocks."""
     if not len(cell):
         return [(cell.text, PLAIN)] if cell.text and not cell.text.isspace() else []
+    if not cell.text_content().strip() and (said := _SIGNS_NAME(cell)):
+        return [(said, PLAIN)]
     runs: list[Run] = []
     for block in blocks_of(cell):
         code = [(one_line(block.text), Style(faces=(MONOSPACE,)))]

@@ -186,6 +186,7 @@ def _split_names(tag: str, names: str) -> tuple[str, ...]:
 
 
 def _beside_pictures(shown: Sequence[Block]) -> dict[str, Numbers]:
+    shown = [block for block in shown if block.text or not block.runs[0][0].strip()]  # no tab names
     follows = [not shown[place - 1].text for place, block in enumerate(shown) if block.text]
     return {"after_picture": np.array(follows, dtype=float)}
 

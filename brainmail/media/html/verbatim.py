@@ -19,9 +19,12 @@ _LINE_TAGS = {"div", "p", "tr", "li"}
 _LINE_CLASS = re.compile(r"(?:^|[ _-])line(?: |$)")
 _LISTINGS = frozenset(("highlight", "syntaxhighlighter", "cm-content", "CodeMirror-code"))
 _LANGUAGE = re.compile(
-    r"(?:^| )(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush: ?|sourceCode |src-)([\w+#-]+)"
+    r"(?:^| )(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush: ?|sourceCode |src-"
+    r"|^highlight (?=[a-z]+$))([\w+#-]+)"
 )
 _NO_LANGUAGE = {"none", "text", "plain", "plaintext", "default", "nohighlight", "wrapper"}
+_SET_AS_CODE = re.compile(r"(?=.*white-space: ?pre\s*(?:;|$)).*monospace", re.S)
+_DRAWN_FORMULAS = frozenset(("latex", "tex", "math"))
 _TEX = {
     "mfrac": r"\frac{%s}{%s}",
     "msup": "{%s}^{%s}",
@@ -36,6 +39,8 @@ _DEEPEST_FORMULA = 50
 
 def is_listing(element: HtmlElement, names: str) -> bool:
     """Whether an element other than <pre> is a block of code. `names` are its classes."""
+    if element.tag == "d-code":
+        return element.get("block") is not None
     if element.tag == "code":
         parent = element.getparent()
         if parent is None or len(parent) > 1 or (parent.text or "").strip():
@@ -47,6 +52,11 @@ def is_listing(element: HtmlElement, names: str) -> bool:
         and next(element.iter("pre", "p", "h2", "h3"), None) is None
         and any("line" in each.get("class", "") for each in element.iterdescendants("div", "td"))
     )
+
+
+def is_set_as_code(element: HtmlElement) -> bool:
+    """Whether its own style does what <pre> would, as in what an editor copies out."""
+    return bool(_SET_AS_CODE.match(element.get("style", "")))
 
 
 def code_of(listing: HtmlElement) -> str:
@@ -82,7 +92,11 @@ def _is_decoration(element: HtmlElement) -> bool:
 
 
 def _starts_line(element: HtmlElement) -> bool:
-    return element.tag in _LINE_TAGS or bool(_LINE_CLASS.search(element.get("class", "")))
+    if element.tag in _LINE_TAGS or _LINE_CLASS.search(element.get("class", "")):
+        return True
+    # Lines and paragraphs of code have ids, and its words have none.
+    before = element.getprevious() if element.get("id") and element.tag == "span" else None
+    return before is not None and before.tag == "span" and not before.tail and "id" in before.attrib
 
 
 def _is_gutter(listing: HtmlElement, lines: list[str]) -> bool:
@@ -99,7 +113,7 @@ def _is_gutter(listing: HtmlElement, lines: list[str]) -> bool:
 
 def code_language(listing: HtmlElement) -> str:
     around = islice(listing.iterancestors("div", "figure"), 2)
-    for element in (*listing.findall("code")[:1], listing, *around):
+    for element in (*islice(listing.iter("code"), 1), listing, *around):
         named = _LANGUAGE.search(element.get("class", ""))
         name = element.get("data-lang") or element.get("data-language") or (named and named[1])
         if name and re.fullmatch(r"[\w+#-]{1,20}", name):
@@ -111,6 +125,11 @@ def formula_of(element: HtmlElement) -> tuple[str, bool] | None:
     """Return the TeX of MathML, or of what KaTeX or MathJax made, and whether it is displayed."""
     if element.tag == "script":
         return one_line(element.text or ""), "display" in element.get("type", "")
+    if element.tag == "img":
+        is_drawn = not _DRAWN_FORMULAS.isdisjoint(element.get("class", "").split())
+        return (tex, False) if is_drawn and (tex := one_line(element.get("alt", ""))) else None
+    if element.tag == "d-math":
+        return one_line(element.text_content()), element.get("block") is not None
     math = next(element.iter("math"), None)
     if math is None:
         return None

@@ -282,7 +282,8 @@ def _picture(image: HtmlElement, base: str) -> str:
     sizes = (image.get(side, "").removesuffix("px")[:5] for side in ("width", "height"))
     if any(size.isdecimal() and int(size) < _SMALLEST_PICTURE for size in sizes):
         return ""
-    choices = (image, *image.itersiblings("source", preceding=True))
+    # libxml2 does not know that <source> is empty, and puts what follows inside it.
+    choices = (image, *image.itersiblings("source", preceding=True), *image.iterancestors("source"))
     largest = (_best_of(each.get("data-srcset") or each.get("srcset", "")) for each in choices)
     sources = (next(largest), *map(image.get, _SOURCES), *largest)
     for source in filter(None, sources):
