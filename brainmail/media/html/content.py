@@ -35,7 +35,9 @@ _PROMOTIONS = frozenset(
         "subscribe",
     )
 )
-_NOTES = frozenset(("footnotes", "endnotes"))
+_NOTES = frozenset(("footnotes", "footnote", "endnotes", "bibliography"))
+_BOXES = frozenset(("admonition", "callout", "<aside>"))
+_SECTIONS = frozenset(("<section>", "abstract"))
 _GALLERIES = frozenset(("gallery", "slideshow"))
 _BANNERS = frozenset(("cookie", "consent", "gdpr"))
 _APPEAL = re.compile(
@@ -50,7 +52,7 @@ _PICTURE_CREDIT = re.compile(
 )
 _AUTHORED_TAGS = frozenset(("<ul>", "<ol>", "<dl>", "<table>", "<pre>", "<blockquote>", "<aside>"))
 _BODY_SHARE = 0.6
-_FAINT, _FAIR = 0.03, 0.33
+_FAINT, _SLIGHT, _FAIR = 0.03, 0.25, 0.33
 _LONGEST_PROMOTION = 600
 _LONGEST_BANNER = 1500
 _SURE = 0.75
@@ -131,7 +133,7 @@ def chosen(outline: Outline, texts: Sequence[str], chances: Numbers, sureness: f
         kept |= doubted & (_like_the_rest(outline, kept) | _announced(outline, texts, kept))
     if (doubted := ~kept & (chances > _FAINT)).any():
         kept |= doubted & (_amid(outline, kept) | _definitions(outline, kept))
-        kept |= doubted & _lists(outline, kept)
+        kept |= doubted & (_lists(outline, kept) | _boxes(outline, chances, kept))
     kept |= _authored(outline, kept) | _footnotes(outline, kept)
     kept &= ~_responses(outline, kept)
     kept &= ~_inserts(outline, kept)
@@ -218,14 +220,34 @@ def _definitions(outline: Outline, kept: Mask) -> Mask:
     return outline.within(outline.is_named({"<dl>"}) & is_kept)
 
 
+def _boxes(outline: Outline, chances: Numbers, kept: Mask) -> Mask:
+    """Mark the author's tips and terms within the content: a card has a link or a picture."""
+    own = outline.own
+    is_fair = outline.totals(own["size"] * (chances - _SLIGHT)) > 0
+    is_card = outline.totals(own["size"] * (own["linked"] - own["inward"] - 0.3)) > 0
+    is_card |= outline.totals(own["pictures"] + own["after_picture"]) > 0
+    is_terms = outline.is_named({"<dl>"}) & (outline.end - outline.start > 2)  # one is a label
+    return outline.within((outline.is_named(_BOXES) | is_terms) & is_fair & ~is_card) & _span(kept)
+
+
 def _amid(outline: Outline, kept: Mask) -> Mask:
     """Mark the code, tables and quotations within the content, and the headings of what is kept."""
     kind, within = outline.own["kind"], _span(kept)
     # A reference page opens with the declaration that it is about.
     opening = slice(outline.title + 1, int(np.argmax(kept)))
     within[opening] = kind[opening] == KINDS[shape.CODE]
+    if opening.stop and _opens_section(outline, opening.stop - 1):
+        within[opening.stop - 1] = True
     is_exhibit = (KINDS[shape.QUOTE] <= kind) & (kind != KINDS[shape.CAPTION])
     return np.asarray(within & (is_exhibit | (outline.is_heading & np.append(kept[1:], False))))
+
+
+def _opens_section(outline: Outline, place: int) -> bool:
+    """Whether it is a heading such as "Abstract", and neither the title nor a subtitle."""
+    section = outline.parent[outline.node[place]]
+    is_first = outline.is_heading[place] and outline.start[section] == place
+    is_section = not _SECTIONS.isdisjoint(outline.names[section])
+    return bool(is_first and is_section and outline.own["like_title"][place] < 0.5)
 
 
 def _authored(outline: Outline, kept: Mask) -> Mask:
@@ -245,7 +267,10 @@ def _authored(outline: Outline, kept: Mask) -> Mask:
 
 def _footnotes(outline: Outline, kept: Mask) -> Mask:
     """Mark the notes that directly follow the content, which look like a footer's small print."""
-    return outline.within(outline.is_named(_NOTES) & (outline.start > 0) & kept[outline.start - 1])
+    marked = kept.copy()
+    for node in np.flatnonzero(outline.is_named(_NOTES) & (outline.start > 0)).tolist():
+        marked[outline.start[node] : outline.end[node]] |= marked[outline.start[node] - 1]
+    return marked
 
 
 def _responses(outline: Outline, kept: Mask) -> Mask:
