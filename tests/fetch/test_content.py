@@ -475,3 +475,151 @@ def test_a_listing_keeps_its_caption():
 def test_each_cell_of_a_loosely_written_table_is_read_once(rows):
     page = page_of([parse(f"<table>{rows}</table>".encode(), "text/html")], "")
     assert page.text.replace("|", "").split() == list("abcdef")
+
+
+LISTINGS = ("<pre>apt add q</pre>", "<pre>brew add q</pre>")
+TAB_ROW = '<ul role="tablist"><li role="tab">Linux</li><li role="tab">Mac</li></ul>'
+PANELS = '<div role="tabpanel">{}</div><div role="tabpanel" hidden>{}</div>'.format(*LISTINGS)
+
+
+@pytest.mark.parametrize(
+    "tabs",
+    [
+        f"<div>{TAB_ROW}{PANELS}</div>",
+        f"<div><div>{TAB_ROW}</div><div>{PANELS}</div></div>",
+        '<div><div class="tabs"><label for="a">Linux</label><label for="b">Mac</label></div>'
+        "<div><div>{}</div><div>{}</div></div></div>".format(*LISTINGS),
+    ],
+)
+def test_each_panel_has_the_name_of_its_tab(tabs):
+    named = "**Linux**\n\n```\napt add q\n```\n\n**Mac**\n\n```\nbrew add q\n```"
+    assert read(amid(tabs)).markdown == "\n\n".join([*PROSE[:2], named, *PROSE[2:]])
+
+
+def written(markup):
+    return page_of([parse(f"<meta charset=utf-8>{markup}".encode(), "")], "https://a.example/")
+
+
+GENERATED = {
+    "tabs that lack a panel": (
+        f'{TAB_ROW}<div role="tabpanel">Soon.</div>',
+        "- Linux\n- Mac\n\nSoon.",
+    ),
+    "side note": (
+        '<p>Cheap<label>⊕</label><span class="sidenote">If <i>idle</i>. </span> now.</p>',
+        "Cheap (If *idle*.) now.",
+    ),
+    "note that repeats its number": (
+        '<p>Cores<span class="role_footnote"><sup>1</sup><b>1</b>Real ones.</span> idle.</p>',
+        "Cores (Real ones.) idle.",
+    ),
+    "note's number alone": ('<p>Cores<span class="footnote">[1]</span></p>', r"Cores\[1\]"),
+    "task list": (
+        "<ul><li><input type=checkbox disabled checked> A<li><input type=checkbox disabled>B</ul>",
+        "- ☑ A\n- ☐ B",
+    ),
+    "fold that a script opens": (
+        '<details><summary>Why?</summary><div style="display:none">Locks.</div></details>',
+        "**Why?**\n\nLocks.",
+    ),
+    "spans as paragraphs": ('<span data-as="p">A.</span><span data-as="p">B.</span>', "A.\n\nB."),
+    "code by its style": (
+        '<div style="white-space: pre; font-family: monospace">if a:\n  b</div>',
+        "```\nif a:\n  b\n```",
+    ),
+    "code in paragraphs": (
+        '<pre><span id="x">a</span><span id="y">b</span></pre>',
+        "```\na\nb\n```",
+    ),
+    "language's badge": (
+        '<div class="language-ts"><span>ts</span><pre>let a</pre></div>',
+        "```ts\nlet a\n```",
+    ),
+    "language as a bare class": ('<pre class="highlight ruby">a</pre>', "```ruby\na\n```"),
+    "language within": ('<pre><span><code class="lang-c">a</code></span></pre>', "```c\na\n```"),
+    "custom elements": (
+        "<p>Take <d-math>x_1</d-math><d-footnote>Or none.</d-footnote></p>"
+        "<d-code block>a\n b</d-code>",
+        "Take $`x_1`$ (Or none.)\n\n```\na\n b\n```",
+    ),
+    "drawn formula": ('<p>In <img class="latex" src="/f" alt="n^2"> s</p>', "In $`n^2`$ s"),
+    "formula's preview": (
+        '<p>In <span class="MathJax_Preview">n</span><script type="math/tex">n_0</script></p>',
+        "In $`n_0`$",
+    ),
+    "picture with only sources": (
+        '<picture><source srcset="/s.png 400w, /l.png 900w"><img alt=""></picture>',
+        "![](https://a.example/l.png)",
+    ),
+    "picture that enlarges": (
+        '<figure><div role="button"><span>Click to zoom</span><img src="/l.png"></div></figure>',
+        "![](https://a.example/l.png)",
+    ),
+    "lightbox": (
+        '<a class="lightbox" href="/o.png"><img src="/l.png"><div>l.png 88 KB</div></a>',
+        "![](https://a.example/l.png)",
+    ),
+    "signs in a table": (
+        '<table><tr><th>A<th>B<tr><td><svg aria-label="Yes"></svg>'
+        '<td><img src="/n.svg" alt="No" width="16"></table>',
+        "| A | B |\n| --- | --- |\n| Yes | No |",
+    ),
+}
+
+
+@pytest.mark.parametrize("part", GENERATED)
+def test_what_generators_leave_to_styles_and_scripts_is_read_as_shown(part):
+    markup, markdown = GENERATED[part]
+    assert written(markup).markdown == markdown
+
+
+def test_side_notes_left_open_do_not_cost_the_page():
+    page = written("<p>" + 'a<span class="sidenote">' * 1200 + "end</p>")
+    assert page.text.count("a") == 1200
+
+
+@pytest.mark.parametrize(
+    ("box", "chance", "lines"),
+    [
+        ('<div class="callout"><p>Order matters.</p></div>', 0.3, ["Order matters."]),
+        ("<div><aside><p>Order matters.</p></aside></div>", 0.3, ["Order matters."]),
+        ('<div class="callout"><p>Order matters.</p></div>', 0.1, []),
+        ('<div class="callout"><a href="https://shop.example/">Order now</a></div>', 0.3, []),
+    ],
+)
+def test_a_tip_is_kept_but_not_an_advert(box, chance, lines):
+    first, last = ((f"<p>{line}</p>", 0.9) for line in PROSE[:2])
+    assert kept_of(first, (box, chance), last) == [PROSE[0], *lines, PROSE[1]]
+
+
+def test_footnotes_need_no_list_around_them():
+    notes = [(f'<div class="footnote"><p>{note}</p></div>', 0.1) for note in ("One.", "Two.")]
+    assert kept_of((BODY, 0.9), *notes) == [*PROSE, "One.", "Two."]
+
+
+def test_the_first_section_keeps_its_heading():
+    top = (f"<h1>{TITLE}</h1>", 0.1), ("<section><h2>Abstract</h2>", 0.3)
+    assert kept_of(*top, (BODY, 0.9)) == ["Abstract", *PROSE]
+
+
+@pytest.mark.parametrize(
+    ("head", "byline"),
+    [('<meta name="date" content="2022-06">', ""), ("", '<time datetime="2022-06">June</time>')],
+)
+def test_no_day_is_made_up_for_a_month(head, byline):
+    assert read(f"<div>{byline}</div>{BODY}", head=head).published == ""
+
+
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ("<div><div>Author</div><div>Ana Reis</div></div>", "Ana Reis"),
+        (
+            '<div class="authors"><span class="personname">Ana Reis<br>Tarn College</span> '
+            '<span class="personname">Bo Lund</span></div>',
+            "Ana Reis, Bo Lund",
+        ),
+    ],
+)
+def test_a_papers_byline(byline, author):
+    assert read(byline + BODY).author == author

@@ -29,7 +29,7 @@ _WRITING = re.compile(r"article|posting|report", re.I)
 _NOBODY = re.compile(r"admin(?:istrator)?|author|user|unknown|by|home|https?\W.*|.*@.*", re.I)
 _BYLINE = re.compile(
     r"(?:^|[|·•,\d] )(?i:(?:(?:written|posted|published|story|article) )?by:?"
-    r"|author(?:s?:|\(s\)))\s"
+    r"|author(?:s?:|\(s\)|(?=\n)))\s"
     r"((?:[A-Z][\w.'’-]* ){0,3}?[A-Z][\w'’-]+|\w+$)(?=$|,| ?[|·•–—(/-] | on | in | \d)",
     re.M,
 )
@@ -40,6 +40,7 @@ _AFTER_NAME = re.compile(
 _DECLARED = [re.compile(rf'"date{what}"\s*:\s*"([^"]+)') for what in ("Published", "Created")]
 _REVISED = re.compile(r"(?:updated|modified|edited|reviewed)\W*(?:on\W*)?.*", re.I)
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_ONLY_A_MONTH = re.compile(r"\s*\d{4}[-/.]\d\d?\s*")
 _LONGEST_BYLINE = 160
 _LONGEST_NAMES, _MOST_NAMES = 500, 50
 _OPENING = 150  # characters; the first block that is longer begins the article proper
@@ -81,7 +82,8 @@ def _authors(head: Head, bylines: _Bylines) -> Iterator[str]:
     labelled = _cleaned(_labelled_authors(head))
     # One word is more often the name of an account than of a person.
     declared = _cleaned([labelled] * (" " in labelled) + list(_declared_authors(head)))
-    yield declared or (bylines.blocks and extract_author(bylines.excerpt)) or ""
+    named = declared or _cleaned(_named_persons(bylines))
+    yield named or (bylines.blocks and extract_author(bylines.excerpt)) or ""
     if signed := _BYLINE.search(bylines.text):
         yield signed[1]
     yield head.labels.get("author", "")
@@ -112,6 +114,13 @@ def _declared_authors(head: Head) -> Iterator[str]:
                     yield author if isinstance(author, str) else _persons_name(author)
             elif "@type" in thing:
                 yield _persons_name(thing)
+
+
+def _named_persons(bylines: _Bylines) -> Iterator[str]:
+    """Yield the names that are marked as such, less the affiliations on the lines beneath."""
+    for element in bylines.excerpt.iter("span"):
+        if "personname" in element.get("class", ""):
+            yield element.text or ""
 
 
 def _persons_name(thing: object) -> str:
@@ -157,6 +166,7 @@ def _found_day(head: Head, bylines: _Bylines, declared: Sequence[str]) -> str:
     for day in declared:
         script = etree.SubElement(page, "script", type="application/ld+json")
         script.text = f'"datePublished":"{one_line(day)}"'
+    _drop_months(page)
     # Its extensive search takes seconds to load its languages.
     found = find_date(
         page,
@@ -166,6 +176,16 @@ def _found_day(head: Head, bylines: _Bylines, declared: Sequence[str]) -> str:
         deferred_url_extractor=True,
     )
     return found or ""
+
+
+def _drop_months(page: HtmlElement) -> None:
+    """Take out each date that has no day, for which htmldate would put in today's."""
+    for element in page.iter():
+        if _ONLY_A_MONTH.fullmatch(element.text or ""):
+            element.text = ""
+        for name in ("datetime", "content"):
+            if _ONLY_A_MONTH.fullmatch(element.get(name, "")):
+                element.set(name, "")
 
 
 def _bylines(shown: Sequence[Block], content: Sequence[Block], title: str) -> Iterator[Block]:
