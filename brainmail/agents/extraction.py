@@ -15,7 +15,7 @@ class ExtractionAgent:
     """Reads the article out of a stored response or an attached file, by its type's reader."""
 
     name = kinds.EXTRACTION_AGENT
-    version = "2.5.0"
+    version = "2.6.0"
     consumes = (kinds.RESPONSE, kinds.ATTACHMENT)
     produces = (kinds.PAGE,)
     lane = LOCAL

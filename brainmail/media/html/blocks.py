@@ -4,14 +4,21 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import dropwhile, product
 from typing import NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
 
-from brainmail.media.html.menus import MENU_TAGS, is_menu
+from brainmail.media.html.furniture import (
+    MENU_TAGS,
+    is_hidden,
+    is_menu,
+    is_only_a_label,
+    is_switch,
+    is_unseen,
+    only_enlarges,
+)
 from brainmail.media.html.tabs import named_panels
 from brainmail.media.html.verbatim import (
     MATH,
@@ -50,13 +57,6 @@ _FACES = {
 }
 _FORMULA_TAGS = frozenset(("math", "mjx-container", "d-math"))
 _FORMULA_CLASSES = ("katex", "mwe-math-element", "MathJax")
-_UNSEEN_CLASSES = frozenset(
-    "sr-only visually-hidden visuallyhidden screen-reader-text mw-editsection headerlink"
-    " viewcode-link top-link hideme MathJax_Preview".split()
-)
-_HOVER_CARD = re.compile(r"tooltip-?(?:text|content)|hover-?card|popover-|rollover.{0,12}block")
-_HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
-_FOLD = re.compile(r"accordion|collaps|panel|answer|faq|toggle|spoiler|region|\btab", re.I)
 _CAPTION_CLASS = re.compile(r"(?:^|[ _-])caption(?:-text)?(?: |$)")
 _SIDE_NOTE = re.compile(r"(?:^|[ _-])(?:side|margin|foot)-?note(?: |$)")
 _SMILEY_FILE = re.compile(r"emoji|emoticon|smil(?:ey|ie)", re.I)
@@ -69,19 +69,11 @@ _SIGNS_NAME = etree.XPath(
     "string(.//svg/@aria-label | .//*[@role='img']/@aria-label | .//img[@width < 33]/@alt)",
     smart_strings=False,
 )
-_LONGEST_NOTICE = 400
 _LONGEST_HEADING = 300
-_LONGEST_LABEL = 250
 _LONGEST_CELL = 400
 _LONGEST_SIDE_NOTE = 1500
 _DEEPEST_NEST = 8
 _WIDEST_SPAN = 20
-_IN_FOLD = etree.XPath("boolean(parent::details)")
-_IN_FIGURE = etree.XPath("boolean(ancestor::figure)")
-_IS_PICTURE = etree.XPath(
-    "count(descendant::img) = 1 and not(descendant::figcaption)"
-    f" and string-length(normalize-space()) < {_LONGEST_LABEL}"
-)
 
 
 class Style(NamedTuple):
@@ -181,10 +173,10 @@ class _Cutter:
         if is_formula and self._add_formula(element):
             return False
         may_hide = "style" in keys or "hidden" in keys or tag == "noscript"
-        is_unseen = (names and _is_unseen(names, tag)) or (may_hide and _is_hidden(element, names))
-        if is_unseen and element is not self.root:
+        is_left_out = (names and is_unseen(names, tag)) or (may_hide and is_hidden(element, names))
+        if is_left_out and element is not self.root:
             return False
-        if ("role" in keys or "lightbox" in names) and _only_enlarges(element, names):
+        if ("role" in keys or "lightbox" in names) and only_enlarges(element, names):
             self._add_picture(next(element.iter("img")))
             return False
         if tag not in _BLOCK_TAGS and not ("data-as" in keys and element.get("data-as") == "p"):
@@ -235,7 +227,7 @@ class _Cutter:
             return self._add_listing(element)
         is_note = "note" in names or tag == "d-footnote"
         if (is_note and self._add_side_note(element, names)) or (
-            tag == "label" and _is_switch(element)
+            tag == "label" and is_switch(element)
         ):
             return False
         if tag in _FACES:
@@ -250,7 +242,7 @@ class _Cutter:
         elif tag == "br" and self.runs:
             self._break_line()
         elif tag == "button":
-            return self.mark in shape.HEADINGS or not _is_only_a_label(element)
+            return self.mark in shape.HEADINGS or not is_only_a_label(element)
         return True
 
     def _add_picture(self, image: HtmlElement) -> None:
@@ -366,17 +358,6 @@ def _on_one_line(runs: list[Run]) -> str:
     return one_line("".join([text for text, _ in runs]))
 
 
-def _only_enlarges(control: HtmlElement, names: str) -> bool:
-    """Whether a click on it enlarges its picture. Its words only say so, or name the file."""
-    is_zoom = control.get("role") == "button" and _IN_FIGURE(control)
-    return bool((is_zoom or (control.tag == "a" and "lightbox" in names)) and _IS_PICTURE(control))
-
-
-def _is_switch(label: HtmlElement) -> bool:
-    """Whether it is only the sign that opens a margin note or a menu on a phone."""
-    return not len(label) and (label.text or "").strip() in ("⊕", "☰")
-
-
 def _tick(box: HtmlElement) -> list[Run]:
     """Return the state of an item in a task list, whose box the reader cannot change."""
     if box.get("type") != "checkbox" or box.get("disabled") is None:
@@ -388,13 +369,6 @@ def _is_badge(block: Block, language: str) -> bool:
     """Whether it only names the language of the listing below, as the fence will."""
     is_label = block.element.tag == "div" and block.mark != shape.CODE
     return is_label and block.text.lower() == language
-
-
-def _is_only_a_label(button: HtmlElement) -> bool:
-    """A button may hold a question that unfolds its answer or, lacking its end tag, the page."""
-    if button.get("aria-expanded"):
-        return len(button.text_content().split()) <= 3
-    return sum(len(one_line(each.text_content())) for each in button.iter("p")) < _LONGEST_LABEL
 
 
 def _is_left_open(caption: HtmlElement) -> bool:
@@ -412,26 +386,6 @@ def _raised(element: HtmlElement, link: str) -> str:
 
 def _is_displayed_formula(text: str) -> bool:
     return text[:2] + text[-2:] in ("$$$$", r"\[\]") and text[:2] not in text[2:-2]
-
-
-@lru_cache(maxsize=8192)
-def _is_unseen(names: str, tag: str) -> bool:
-    is_card = tag == "span" and _HOVER_CARD.search(names)
-    return bool(is_card) or not _UNSEEN_CLASSES.isdisjoint(names.split())
-
-
-def _is_hidden(element: HtmlElement, names: str) -> bool:
-    """Whether this is a notice that waits unseen. A folded section, or a whole body, is read."""
-    hidden, style = element.get("hidden"), element.get("style")
-    is_hidden = hidden is not None or (style and _HIDING_STYLE.search(style))
-    if hidden == "until-found" or not (is_hidden or element.tag == "noscript"):
-        return False
-    return (
-        len(one_line(element.text_content())) < _LONGEST_NOTICE
-        and not _FOLD.search(f"{names} {element.get('role', '')} {element.get('id', '')}")
-        and element.find(".//pre") is None
-        and (element.tag == "noscript" or not _IN_FOLD(element))
-    )
 
 
 def _holds_data(table: HtmlElement) -> bool:
