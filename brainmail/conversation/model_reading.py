@@ -36,7 +36,6 @@ _WORDINGS |= {"unremind": "no reminder for {}", "rename": "rename {} to {}"}
 _VERBS = {action: action for action in ORDERS}
 _VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
 _JOINT_VERBS = {*_VERBS.values(), "mute", LEAVE}  # any other is for the rules alone
-_FIGURE = re.compile(r"[$€£]\d|\d%|\d{3}")
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
 
@@ -93,7 +92,9 @@ class _JointReading:
         asked = "\n".join(each.said for each in parts["question"])
         notes = self._notes(parts["new"], [*parts["order"], *parts["remark"]])
         # In "he came, and wants £400", there is more to keep than that it is done.
-        facts = [p for p in parts["order"] if p.action == "done" and _FIGURE.search(p.said)]
+        numbers = {str(number) for each in found for number in each.numbers}
+        done = (each for each in parts["order"] if each.action == "done")
+        facts = [each for each in done if {*re.findall(r"\d+", each.said)} - numbers]
         kept = " ".join([*notes, *(command.rest for command in commands)])
         return ReplyCommands(
             commands,

@@ -169,13 +169,16 @@ def _moved(brain: Brain, thread: Thread, wrong: int, meant: ItemNumbers) -> Repl
 
 
 def _in_place_of_the_last(words: str, thread: Thread, listing: Listing) -> ReplyCommands:
-    """Read "I meant star 5". Of several changes, the wrong one is that to the same item, if any."""
+    """Read "I meant star 5". Of several changes, it mends the one to that item or of that kind."""
     request = parse_commands(words, listing)
     if thread.repeatable:
         return replace(request, commands=(Command("undo"), *request.commands))
     numbers = {number for command in request.commands for number in command.numbers}
     if numbers and numbers <= {change.number for change in thread.changes}:
         return replace(request, commands=(Command("undo", (*numbers,)), *request.commands))
+    verb = request.commands[0].verb if request.commands else ""
+    if [change.verb for change in thread.changes].count(verb) == 1:
+        return replace(request, commands=(Command("undo", (), verb), *request.commands))
     return ReplyCommands(doubts=((f"I meant {words}", _WHICH_CHANGE),))
 
 

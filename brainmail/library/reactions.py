@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import NamedTuple
 
+from brainmail.analysis.vocabulary import topic_key
 from brainmail.clock import Span, to_ns
 from brainmail.hashing import stable_id
 from brainmail.library.backlog import NOT_SAVED_SINCE, cutoff, latest_by_item
@@ -123,7 +124,11 @@ def _marked(
 
 
 def _muted(library: Library) -> str:
-    return json.dumps(list(library.muted_keys()))
+    """An item under "Federal government" is not under "Government" too, yet is muted with it."""
+    muted = library.muted_keys()
+    topics = library.topics() if muted else ()
+    kinds_of = (t.key for t in topics if topic_key(t.name.partition(" ")[2]) in muted)
+    return json.dumps([*muted, *kinds_of])
 
 
 def _articles(library: Library, where: str, *values: object) -> list[Offer]:

@@ -179,7 +179,7 @@ def shifted(when: When, text: str, today: date) -> When:
             day, at = moment.date(), moment.time()
         elif count:
             day += _STEPS[unit] * count * (1 if found["later"] else -1)
-    return replace(when, day=max(day, today), at=at)
+    return replace(when, day=max(day, today), at=at, phrase=f"{found[0]} {when.phrase}")
 
 
 def count_in(words: str) -> float:

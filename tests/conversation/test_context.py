@@ -212,6 +212,13 @@ def test_one_items_change_is_undone_or_mended(brain, digest, say):
     assert titles(brain, "starred") == {"Sourdough"} and not titles(brain, "done")
 
 
+def test_i_meant_mends_the_one_change_of_its_kind(brain, digest, say):
+    (answer,) = say(reply_to(digest, "star 1, delete 3"))
+    say(reply_to(answer, "oops I meant delete 2"))
+    assert len(brain.items()) == 2 and "Sourdough" not in {each.title for each in brain.items()}
+    assert titles(brain, "starred") == {"Tides"}
+
+
 def test_what_a_reply_keeps_open_is_not_called_done(brain, digest, say):
     answer = said(*say(reply_to(digest, "Finished 1 and 2. Remind me about 2 on Friday")))
     assert answer.count("Done:") == 1 and titles(brain, "done") == {"Tides"}

@@ -367,8 +367,9 @@ def test_items_that_were_not_found_do_not_pass_for_others_of_the_same_verb():
     assert orders(request) == ["done 1"] and request.doubts[0][0] == "The zeppelin ones bore me"
 
 
-def test_a_price_is_kept_beside_the_to_do_that_it_closes():
-    text = "Mechanic is finished, wants £420"
+@pytest.mark.parametrize("fact", ["wants £420", "ran 8 min over"])
+def test_a_price_is_kept_beside_the_to_do_that_it_closes(fact):
+    text = f"Mechanic is finished, {fact}"
     request = read(text, proposing((text, "done", "4")))
     assert orders(request) == ["done 4"] and request.asides == ((text, (4,)),)
 

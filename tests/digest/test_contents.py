@@ -107,6 +107,7 @@ def test_each_item_comes_back_with_its_reason(home):
 def test_done_muted_and_snoozed_items_stay_away_and_a_snooze_ends_on_its_day(brain, clock):
     done, _, snoozed = (shelve(brain, n, LONG_AGO, [n]) for n in ("Done", "Crypto", "Later"))
     curate.mark_done(brain.library, done)
+    shelve(brain, "A kind of it", LONG_AGO, ["Anonymous crypto"])
     curate.mute(brain.library, "crypto")
     snooze(brain.library, snoozed, "2d")
     clock.shift(12 * HOUR)

@@ -85,6 +85,17 @@ def test_an_evening_digest_gives_notice_of_tomorrows_to_dos(brain, mails):
     assert brain.library.get(item.id).remind_on == FRIDAY
 
 
+def test_a_reminder_ahead_of_an_appointment_comes_as_well_as_it(brain, mails):
+    write(brain, "Vet on the 13th at 10am. Remind me the evening before")
+    mails(10)
+    assert [len(mails(*moment)) for moment in ((12, 17), (12, 18), (13, 9), (13, 10))] == [
+        0,
+        1,
+        0,
+        1,
+    ]
+
+
 def test_a_morning_digest_gives_no_notice(brain, mails):
     write(brain, "Call the dentist on Friday")
     mails(10)
