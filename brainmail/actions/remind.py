@@ -75,8 +75,8 @@ def _shifted(start: Reminder | None, shift: re.Match[str], today: date) -> str:
     start = start or Reminder(today)
     moved = shifted(when := When(start.day, start.at, "", ()), shift[0], today)
     if moved is when:
-        raise UsageError(f"It has no time to count back from. Give one, such as {_EXAMPLES}.")
-    if shift["later"] and moved.day == today:
+        raise UsageError(f"It has no time to count from. Give one, such as {_EXAMPLES}.")
+    if shift["later"] and moved.day == today and not moved.at:
         moved = shifted(moved, shift[0], today)
     at = moved.at or (start.at if moved.day > today else None)
     return f"{moved.day} {at:%H:%M}" if at else str(moved.day)

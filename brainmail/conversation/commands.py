@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
@@ -124,7 +125,7 @@ class CommandRunner:
     def change(self, commands: Sequence[Command], asides: Sequence[Aside]) -> None:
         """Do the commands that are actions, and confirm or refuse each. One undo takes all back."""
         with as_one_change(self._brain) as made:
-            for command in _less_reopened(commands):
+            for command in self._in_turn(commands):
                 try:
                     self._change(command)
                 except BrainmailError as error:
@@ -134,6 +135,20 @@ class CommandRunner:
         self._response.made += made
         if self._response.made and len(commands) == 1 and commands[0].verb in _REPEATABLE:
             self._response.did = {"verb": commands[0].verb, "rest": commands[0].rest}
+
+    def _in_turn(self, commands: Sequence[Command]) -> Iterator[Command]:
+        """In "booked it, remind me the day before", "done" waits to see if the reminder holds."""
+        waiting: list[Command] = []
+        for place, command in enumerate(commands):
+            moved = [
+                n for c in commands[place:] if c.verb == "snooze" and c.rest for n in c.numbers
+            ]
+            held = tuple(n for n in command.numbers if n in moved and command.verb == "done")
+            waiting += [replace(command, numbers=held)] * bool(held)
+            yield from less([command], held)
+        yield from less(
+            waiting, (*(c.number for c in self._response.changes if c.verb == "snooze"),)
+        )
 
     def _keep(self, words: str, numbers: Sequence[int], commands: Sequence[Command]) -> None:
         """Keep other words as a remark on their items, and name them if they may be an order."""
@@ -211,8 +226,8 @@ class CommandRunner:
             self._response.say(_NOTHING_TO_UNDO)
             return
         if command.rest or command.numbers:
-            changes = self._thread.changes
-            meant = (c for c in changes if c.verb == command.rest or c.number in command.numbers)
+            alike = (c for c in self._thread.changes if command.rest in ("", c.verb))
+            meant = (c for c in alike if c.number in command.numbers or not command.numbers)
             if not (made := [id for change in meant for id in change.made]):
                 lacking = f"“{command.rest}”" if command.rest else "change to that item"
                 self._response.say(_NO_SUCH_CHANGE.format(lacking))
@@ -278,13 +293,6 @@ class CommandRunner:
                 yield number, item
         if missing:
             self._response.say(f"That mail has no item {', '.join(missing)}.")
-
-
-def _less_reopened(commands: Sequence[Command]) -> Iterator[Command]:
-    """In "booked it, remind me the day before" it stays open, so "Done" would be untrue."""
-    for place, command in enumerate(commands):
-        moved = {n for c in commands[place:] if c.verb == "snooze" and c.rest for n in c.numbers}
-        yield from less([command], (*moved,)) if command.verb == "done" else [command]
 
 
 def _named(number: int, item: Item) -> str:

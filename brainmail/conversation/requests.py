@@ -1,6 +1,7 @@
 """Reading a reply in the light of the mail that it answers."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 from brainmail.brain import Brain
@@ -19,7 +20,7 @@ from brainmail.mail.replies.references import (
     numbers_alone,
     numbers_likewise,
 )
-from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order
+from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order, is_request, plain_form
 from brainmail.models.servers import connect
 from brainmail.recall.answers.references import only_points
 from brainmail.timeline.entry import Entry
@@ -64,12 +65,14 @@ def _with_unlisted(
     """Read words that the mail's items do not explain as moving or closing another open to-do."""
     if not (request.note or request.doubts) or request.question:
         return request
-    unlisted = thread.unlisted_to_dos(brain.library)
+    unlisted = _unlisted(brain, request, thread, thoughts=False)
     names = dict(enumerate(unlisted, _FIRST_UNLISTED))
     wider = replace(listing, names={**listing.names, **names}, todos=[*listing.todos, *names])
     read = parse_commands(text, wider)
     new = [command for command in read.commands if command not in request.commands]
-    is_safe = all(c.verb in ("done", "snooze") and {*c.numbers} <= {*names} for c in new)
+    # "The bill is due in May" may be of the next bill.
+    verbs = ("done", "snooze") if is_request(plain_form(text, wider)) else ("done",)
+    is_safe = all(c.verb in verbs and {*c.numbers} <= {*names} for c in new)
     is_safe &= {*request.commands} <= {*read.commands} and {*read.doubts} <= {*request.doubts}
     if not (new and is_safe) or any(str(number) in text for number in names):
         return request
@@ -101,13 +104,20 @@ def _with_a_model(
         return None
     names = {number: name for number, name in listing.names.items() if number not in private}
     changes = [(each.verb, each.number) for each in thread.changes if each.verb != "aside"]
-    # A number that the mail lacks must not come to mean an unlisted to-do.
-    is_safe = all(n in thread.numbers for each in request.commands for n in each.numbers)
-    unlisted = thread.unlisted_to_dos(brain.library) if is_safe else {}
-    background = Background(unlisted, thread.unclear, changes)
+    background = Background(
+        _unlisted(brain, request, thread, thoughts=True), thread.unclear, changes
+    )
     read = read_with(client, text, request, replace(listing, names=names), background)
     response.is_read_by_a_model = read is not None
     return read
+
+
+def _unlisted(
+    brain: Brain, request: ReplyCommands, thread: Thread, *, thoughts: bool
+) -> dict[str, Callable[[], int]]:
+    """A number that the mail lacks must not come to mean an unlisted to-do."""
+    is_safe = all(n in thread.numbers for each in request.commands for n in each.numbers)
+    return thread.unlisted_to_dos(brain.library, thoughts=thoughts) if is_safe else {}
 
 
 def _is_private(brain: Brain, id: str) -> bool:
@@ -173,12 +183,13 @@ def _in_place_of_the_last(words: str, thread: Thread, listing: Listing) -> Reply
     request = parse_commands(words, listing)
     if thread.repeatable:
         return replace(request, commands=(Command("undo"), *request.commands))
-    numbers = {number for command in request.commands for number in command.numbers}
-    if numbers and numbers <= {change.number for change in thread.changes}:
-        return replace(request, commands=(Command("undo", (*numbers,)), *request.commands))
-    verb = request.commands[0].verb if request.commands else ""
-    if [change.verb for change in thread.changes].count(verb) == 1:
-        return replace(request, commands=(Command("undo", (), verb), *request.commands))
+    changes = [change for change in thread.changes if change.verb != "aside"]
+    for meant in request.commands[:1]:
+        on_it = [change for change in changes if change.number in meant.numbers]
+        alike = [change for change in on_it or changes if change.verb == meant.verb]
+        if len(wrong := alike or on_it) == 1:
+            undo = Command("undo", (wrong[0].number,), wrong[0].verb)
+            return replace(request, commands=(undo, *request.commands))
     return ReplyCommands(doubts=((f"I meant {words}", _WHICH_CHANGE),))
 
 

@@ -19,6 +19,7 @@ from brainmail.mail.replies.references import WHICH, Listing
 from brainmail.outgoing.content import Line, MailContent, MailSection
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.search.document import note_beside
+from brainmail.text.todos import starts_task
 from brainmail.text.wording import clipped
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
@@ -139,7 +140,7 @@ class Thread:
             },
         )
 
-    def unlisted_to_dos(self, library: Library) -> dict[str, Callable[[], int]]:
+    def unlisted_to_dos(self, library: Library, *, thoughts: bool) -> dict[str, Callable[[], int]]:
         """Return the latest open notes that it lacks by name, each with the way to number it."""
         library, listed = library.public, {*self.numbers.values()}
         latest = library.items(Selection(open=True), _LATEST_ITEMS)
@@ -147,6 +148,7 @@ class Thread:
             _name(item): [save.id for save in item.saves]
             for item in (*open_todos(library, library.zone()), *latest)
             if _is_to_do(item) and not item.private
+            if thoughts or item.reminders or starts_task(item.title.lower())
         }
         others = ((name, ids) for name, ids in saves.items() if listed.isdisjoint(ids))
         return {name: partial(self.number_for, ids) for name, ids in islice(others, _MOST_UNLISTED)}

@@ -83,7 +83,7 @@ class Landings:
     def keys(self, history: History) -> set[str]:
         """Return what a judged history is a save of. Saves that share a key are one item."""
         if history.root.kind == kinds.ATTACHMENT:
-            return {f"blob:{blob}" for blob in history.root.blobs}
+            return {f"blob:{blob}" for blob in history.root.blobs[:1]}  # not a Live Photo's clip
         if not history.url:
             return set()
         keys = {url_key(history.url)}

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from itertools import islice, takewhile
 
 from brainmail.text.sentences import data_file, rejoined, split_paragraph
-from brainmail.text.when import When, find_whens, plain, shifted, time_alone, without
+from brainmail.text.when import SHIFT, When, find_whens, plain, shifted, time_alone, without
 from brainmail.text.wording import MONTHS, WEEKDAYS
 
 _LONGEST_NOTE = 20_000  # characters that are looked at
@@ -225,6 +225,10 @@ def _day_of(clause: _Clause, written: datetime, beside_link: bool) -> When | Non
 
 def _in_good_time(clause: _Clause, when: When, written: datetime) -> When:
     """Take the eve of the day in "cancel before it renews on the 15th", or as early as said."""
+    # A time is exact, so in "at 8, take it an hour before lunch" the rest is not about that.
+    shift = when.at and SHIFT.search(plain(clause.text), min(when.spans)[0])
+    if shift and not shift.string[: shift.start()].endswith(" me "):
+        return when
     if (moved := shifted(when, clause.text, written.date())) is not when:
         return moved
     is_deadline = when.spans and "before" in clause.rest[: when.spans[0][0]].split()

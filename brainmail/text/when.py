@@ -169,16 +169,17 @@ def shifted(when: When, text: str, today: date) -> When:
         return when
     # A lead of "before" or "after" has already moved it by a day.
     day = when.day + _DAY * {"before": 1, "after": -1}.get(when.lead, 0)
-    unit, count = found["unit"] or found["part"], count_in(found["count"] or "0")
+    unit = found["unit"] or found["part"]
+    count = count_in(found["count"] or "0") * (1 if found["later"] else -1)
     at = time(_PARTS_OF_DAY[unit]) if unit in _PARTS_OF_DAY else None
     with suppress(ValueError, OverflowError):
         if unit in _MINUTES:
-            if found["later"] or not when.at:  # "… she leaves an hour later" is no order
+            if not when.at:
                 return when
-            moment = datetime.combine(day, when.at) - timedelta(minutes=_MINUTES[unit] * count)
+            moment = datetime.combine(day, when.at) + timedelta(minutes=_MINUTES[unit] * count)
             day, at = moment.date(), moment.time()
         elif count:
-            day += _STEPS[unit] * count * (1 if found["later"] else -1)
+            day += _STEPS[unit] * count
     return replace(when, day=max(day, today), at=at, phrase=f"{found[0]} {when.phrase}")
 
 
@@ -449,7 +450,7 @@ _READERS: tuple[tuple[str, Callable[[Parts, datetime], date]], ...] = (
         # Amid other words, "sat" and "sun" are no days.
         rf"(?:{_WHICH}|(?!(?:sat|sun|wed|mon)\b(?! (?:(?:at|by|before|after|around) )?\d"
         rf"| (?:{'|'.join(_PARTS_OF_DAY)})))"
-        r"|(?<=on )|(?<=by )|(?<=due )|(?<=before )|(?<=until ))"
+        r"|(?<=on )|(?<=by )|(?<=due ))"
         rf"(?P<weekday>{_WEEKDAY})(?: (?:of )?(?P<week>next|this) week)?",
         _on_weekday,
     ),

@@ -156,7 +156,7 @@ def test_nothing_is_counted_back_from_no_time(brain, digest, say):
     assert "no day to move" in answer and not item(brain, "Sourdough").snoozed_until
     say(reply_to(digest, "snooze 2 until Friday"))
     answer = said(*say(reply_to(digest, "remind me about 2 an hour before")))
-    assert "no time to count back from" in answer and not item(brain, "Sourdough").reminders
+    assert "no time to count from" in answer and not item(brain, "Sourdough").reminders
 
 
 @pytest.mark.parametrize(
@@ -201,6 +201,34 @@ def test_a_to_do_that_the_mail_does_not_list_is_moved_and_closed_but_not_deleted
     say(reply_to(digest, "Delete the pager contract"))
     say(reply_to(digest, "Renewed the pager contract"))
     assert titles(brain, "done") == {"Renew the pager contract by the end of the month"}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Read a great piece on queues and overload",
+        "The water bill is due on 20 April",
+        "Paid the water bill. Delete 4",
+    ],
+)
+def test_what_the_mail_does_not_list_is_not_changed_on_a_guess(brain, digest, say, reply):
+    notes = ("Queues hide overload", "Pay the water bill on Thursday")
+    for note in notes:
+        say(reply_to(digest, f"note: {note}"))
+    before = [item(brain, note) for note in notes]
+    say(reply_to(digest, reply))
+    assert [item(brain, note) for note in notes] == before and len(brain.items()) == 6
+
+
+def test_i_meant_leaves_the_items_other_changes(brain, digest, say):
+    (answer,) = say(reply_to(digest, "star 2 and snooze 2 until friday"))
+    say(reply_to(answer, "I meant snooze 2 until monday"))
+    assert item(brain, "Sourdough").starred and item(brain, "Sourdough").snoozed_until.day == 16
+
+
+def test_done_stands_if_the_reminder_beside_it_fails(brain, digest, say):
+    answer = said(*say(reply_to(digest, "done 2, remind me the day before")))
+    assert "no day to move" in answer and titles(brain, "done") == {"Sourdough"}
 
 
 def test_one_items_change_is_undone_or_mended(brain, digest, say):

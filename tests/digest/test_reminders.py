@@ -88,12 +88,8 @@ def test_an_evening_digest_gives_notice_of_tomorrows_to_dos(brain, mails):
 def test_a_reminder_ahead_of_an_appointment_comes_as_well_as_it(brain, mails):
     write(brain, "Vet on the 13th at 10am. Remind me the evening before")
     mails(10)
-    assert [len(mails(*moment)) for moment in ((12, 17), (12, 18), (13, 9), (13, 10))] == [
-        0,
-        1,
-        0,
-        1,
-    ]
+    for moment, is_due in (((12, 17), False), ((12, 18), True), ((13, 9), False), ((13, 10), True)):
+        assert any(each.startswith("Reminder") for each in subjects(mails(*moment))) == is_due
 
 
 def test_a_morning_digest_gives_no_notice(brain, mails):

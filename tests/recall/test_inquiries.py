@@ -283,7 +283,7 @@ def test_a_hyphenated_subject_keeps_its_small_word(brain):
     assert not brain.recall.ask("What did I save about on-call?").citations
     articles.shelve(brain, "Pagers", text="A week on-call is long, so on-call must rotate. " * 9)
     assert titles(brain.recall.ask("What did I save about on-call?").sources) == ["Pagers"]
-    assert titles(brain.recall.search("on-call", 1)) == ["Pagers"]
+    assert titles(brain.recall.search("on-call off-call", 1)) == ["Pagers"]
 
 
 def test_a_subject_of_two_parts_needs_both(brain):

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from brainmail.actions import collect, save
+from brainmail.actions import collect, forget, save
 from brainmail.hashing import file_hash
 from tests.support.articles import receive
 from tests.support.pictures import drawn, encoded, mail_with
@@ -68,6 +68,21 @@ def test_a_live_photo_is_imported_once(brain, tmp_path):
     for _ in range(2):
         by_import(brain, LIVE, tmp_path)
     assert [len(item.saves) for item in brain.items()] == [1]
+
+
+@pytest.mark.parametrize("again", [LIVE, {"IMG_1.JPG": PHOTO}], ids=["both", "the photo"])
+def test_a_forgotten_live_photo_is_not_imported_again(brain, tmp_path, again):
+    by_import(brain, LIVE, tmp_path)
+    forget.forget(brain, forget.plan_for(brain, brain.items()[0].id))
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    by_import(brain, again, elsewhere)
+    assert not brain.items()
+
+
+def test_a_shared_clip_does_not_make_two_photos_one(brain):
+    for photo in (PHOTO, OTHER):
+        save.add_files(brain, list((LIVE | {"IMG_1.JPG": photo}).items()), "")
+    assert len(brain.items()) == 2
 
 
 def test_a_clip_that_comes_after_its_photo_is_not_lost(brain, tmp_path):

@@ -233,6 +233,19 @@ def test_a_short_weekday_is_due_and_an_arrival_is_no_task():
     assert days("Ordered four from the shop, should arrive Friday") == []
 
 
+@pytest.mark.parametrize(
+    "note, due",
+    [
+        ("Remind me on Friday at 9am to buy wine for the party that evening", "09:00"),
+        ("Pick up Kim on Friday at 5pm, she has an exam that morning", "17:00"),
+        ("Remind me on Friday at 8am to take the pill an hour before lunch", "08:00"),
+        ("Remind me an hour before the dentist on Friday at 3pm", "14:00"),
+    ],
+)
+def test_a_time_is_moved_only_by_words_that_are_about_it(note, due):
+    assert days(note) == [f"2026-03-13 {due}"]
+
+
 def test_at_a_weekend_this_week_is_the_one_to_come():
     (when,) = find_todos("Book the flights this week", datetime(2026, 3, 15, 15, tzinfo=UTC))
     assert str(when.day) == "2026-03-20"

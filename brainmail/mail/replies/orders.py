@@ -354,6 +354,8 @@ class ClauseReader:
 
     def _undo(self, clause: Clause) -> list[Command]:
         is_named = clause.is_explicit and not any(map(is_sweeping, clause.references))
+        if any(map(self.references.excepted, clause.references)):
+            raise Unsure("Name what to take back, as in “undo 1 and 3”.")
         if is_named or ("that one" in clause.references and self.references.latest):
             numbers = self._explicit(clause)
             if all(c.verb in (LEAVE, UNREAD) for c in self.commands if {*numbers} & {*c.numbers}):

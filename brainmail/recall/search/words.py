@@ -108,13 +108,12 @@ def terms_of(query: str) -> list[Term]:
     words = content_words(query)
     if not words and not identifiers:
         words = [word.lower() for word in words_of(query)]
-    joined = {
+    compounds = _HYPHENATED.findall(query.lower())
+    terms = [*identifiers]
+    for word in words:
         # Without its small word, "on-call" would be any call.
-        part: Term(part if {*two} <= {*words} else "-".join(two), ("".join(two),))
-        for two in _HYPHENATED.findall(query.lower())
-        for part in two
-    }
-    terms = [*identifiers, *(joined.get(word, Term(word)) for word in words)]
+        forms = ((word if {*c} <= {*words} else "-".join(c), c) for c in compounds if word in c)
+        terms += [Term(form, ("".join(parts),)) for form, parts in forms] or [Term(word)]
     return list(dict.fromkeys(terms))[:_MOST_TERMS]
 
 

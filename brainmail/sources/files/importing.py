@@ -12,7 +12,7 @@ import webencodings
 from brainmail import clock
 from brainmail.config import Me
 from brainmail.errors import BrainmailError, UsageError
-from brainmail.hashing import stable_id
+from brainmail.hashing import file_hash, stable_id
 from brainmail.library.library import Library
 from brainmail.mail.values import Attachment, Note, Skipped
 from brainmail.media.containers import mp4_made_at
@@ -144,13 +144,19 @@ class Files:
         yield held
 
     def _live_photo(self, *halves: Note) -> Note | None:
-        """Halves that came in one by one stay as they are, also if they have been forgotten."""
-        if not any(half.id in self._library.timeline for half in halves):
-            for photo, clip in permutations(halves):
-                if is_clip_of(*clip.attachments, *photo.attachments):
-                    files = photo.attachments + clip.attachments
-                    return replace(photo, id=stable_id(photo.id, clip.id), attachments=files)
+        """Return them as one, under the photo's id, so that it alone is known again too."""
+        for photo, clip in permutations(halves):
+            if is_clip_of(*clip.attachments, *photo.attachments) and not self._apart(photo, clip):
+                return replace(photo, attachments=photo.attachments + clip.attachments)
         return None
+
+    def _apart(self, photo: Note, clip: Note) -> bool:
+        """Whether one half came in by itself. A forgotten photo keeps its clip out."""
+        timeline = self._library.timeline
+        stored, hash = timeline.get(photo.id), file_hash(clip.attachments[0].data)
+        return clip.id in timeline or bool(
+            stored and not (stored.erased or timeline.has_blob(hash))
+        )
 
     def _item_in(self, opened: _Opened) -> Note | Skipped:
         """Date a photo, video or memo by its device: the file is dated by when it was copied."""
