@@ -18,17 +18,19 @@ _PART = re.compile(
 
 
 @dataclass
-class Part:
+class AnswerPart:
     kind: Literal["paragraph", "code", "bullets", "numbers", "item"]
     text: str = ""
     at: int = 0  # where its text starts in the whole
     number: int = 0  # of a numbered item
-    parts: list["Part"] = field(default_factory=list)  # a list's items, or what is under an item
+    parts: list["AnswerPart"] = field(
+        default_factory=list
+    )  # a list's items, or what is under an item
 
 
-def laid_out(text: str) -> list[Part]:
-    parts: list[Part] = []
-    open_items: list[tuple[int, Part]] = []  # each with its indent, the outermost first
+def laid_out(text: str) -> list[AnswerPart]:
+    parts: list[AnswerPart] = []
+    open_items: list[tuple[int, AnswerPart]] = []  # each with its indent, the outermost first
     for found in _PART.finditer(text):
         if found["item"]:
             depth = len(found["indent"])
@@ -37,17 +39,17 @@ def laid_out(text: str) -> list[Part]:
             open_items = []  # code, and the citation under it, stay with their step
         siblings = open_items[-1][1].parts if open_items else parts
         if found["item"]:
-            item = Part("item", found["item"], found.start("item"), int(found["number"] or 0))
+            item = AnswerPart("item", found["item"], found.start("item"), int(found["number"] or 0))
             _add(item, siblings)
             open_items.append((depth, item))
         else:
             kind: Literal["paragraph", "code"] = "paragraph" if found["paragraph"] else "code"
-            siblings.append(Part(kind, found[kind], found.start(kind)))
+            siblings.append(AnswerPart(kind, found[kind], found.start(kind)))
     return parts
 
 
-def _add(item: Part, siblings: list[Part]) -> None:
-    new = Part("numbers" if item.number else "bullets")
+def _add(item: AnswerPart, siblings: list[AnswerPart]) -> None:
+    new = AnswerPart("numbers" if item.number else "bullets")
     if not siblings or siblings[-1].kind != new.kind:
         siblings.append(new)
     siblings[-1].parts.append(item)

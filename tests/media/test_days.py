@@ -17,6 +17,7 @@ from brainmail.media.days import day_in
         ("10 novembre 2023", "2023-11-10"),
         ("December 4, 2023", "2023-12-04"),
         ("4 Januar 2023", "2023-01-04"),
+        ("Tue Mar  5 10:11:12 UTC 2019", "2019-03-05"),
     ],
 )
 def test_a_day_is_read_only_if_it_is_certain(text, day):

@@ -25,6 +25,7 @@ def labelled(word):
     ("question", "understood"),
     [
         ("What posts did I save last month?", {"kind": "post", **MAY}),
+        ("What about bees, what did I save?", {"subjects": ("bees",)}),
         ("anything good on bees?", {"kind": "post", "states": ("unread",), "subjects": ("bees",)}),
         (
             "Got 15 min on the train, anything on bees?",

@@ -213,6 +213,9 @@ _READ_WHEN = re.compile(
 _WHAT_THEY_WROTE = re.compile(
     r"^what (?:did|has) (?!I )(.{2,40}?) writ(?:e|ten) (?:about|on) ", re.I
 )
+_SUBJECT_FIRST = re.compile(
+    r"^(?:(?:and )?(?:what|how) about|on) ([^,?]+)[,?] (what (?:did|have) I saved?)\W*$", re.I
+)
 _TAKEN_WHEN = re.compile(
     r"\b(photo|picture|screenshot|video|recording|memo)s (?:that |(?:did |have )(?=I))?(?:I )?"
     r"(?:taken?|took|shoo?t|record(?:ed)?)\b",
@@ -259,6 +262,7 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     text = _SOME_TIME.sub("", " ".join(question.split()))
     if _FOR_ADVICE.match(text):
         return None
+    text = _SUBJECT_FIRST.sub(r"\2 about \1", text)
     text = _WHAT_THEY_WROTE.sub(r"posts from \1 about ", text)
     if wish := _TO_READ_ON.match(text):
         text = f"{'shortest ' * bool(wish['hurry'])}unread posts about {wish['subject']}"

@@ -16,7 +16,7 @@ from brainmail.errors import EXPECTED, BrainmailError, explain
 from brainmail.recall.answers.answer import UNSUPPORTED, Answer, CitationMark, OnText
 from brainmail.recall.answers.quoting import NEAREST
 from brainmail.templating import render
-from brainmail.text.layout import Part, code_spans, laid_out
+from brainmail.text.layout import AnswerPart, code_spans, laid_out
 from brainmail.web.request import PageRequest
 
 _MOST_TURNS = 100
@@ -126,14 +126,14 @@ def _drawing(send: OnText) -> OnText:
     return draw
 
 
-def _layout(answer: Answer) -> tuple[list[Part], Callable[[Part], Iterator[CitedText]]]:
+def _layout(answer: Answer) -> tuple[list[AnswerPart], Callable[[AnswerPart], Iterator[CitedText]]]:
     text = answer.lead
     if answer.nearest:  # the page links to them, in place of their bare names
         text = "".join(text.rpartition(NEAREST)[:2]) or text
     return laid_out(text), partial(_runs, answer)
 
 
-def _runs(answer: Answer, part: Part) -> Iterator[CitedText]:
+def _runs(answer: Answer, part: AnswerPart) -> Iterator[CitedText]:
     # The mark of a block of code opens the next paragraph.
     listed = (rf"{re.escape(each)}\s" for each in sorted(answer.unsupported, key=len, reverse=True))
     marked = re.compile(rf"({'|'.join(listed)}|^){re.escape(UNSUPPORTED)}")
