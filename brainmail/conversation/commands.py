@@ -140,15 +140,13 @@ class CommandRunner:
         """In "booked it, remind me the day before", "done" waits to see if the reminder holds."""
         waiting: list[Command] = []
         for place, command in enumerate(commands):
-            moved = [
-                n for c in commands[place:] if c.verb == "snooze" and c.rest for n in c.numbers
-            ]
+            later = (each for each in commands[place:] if each.verb == "snooze" and each.rest)
+            moved = {number for each in later for number in each.numbers}
             held = tuple(n for n in command.numbers if n in moved and command.verb == "done")
             waiting += [replace(command, numbers=held)] * bool(held)
             yield from less([command], held)
-        yield from less(
-            waiting, (*(c.number for c in self._response.changes if c.verb == "snooze"),)
-        )
+        reminded = tuple(each.number for each in self._response.changes if each.verb == "snooze")
+        yield from less(waiting, reminded)
 
     def _keep(self, words: str, numbers: Sequence[int], commands: Sequence[Command]) -> None:
         """Keep other words as a remark on their items, and name them if they may be an order."""

@@ -21,7 +21,7 @@ from brainmail.mail.replies.commands import (
     sentences_of,
 )
 from brainmail.mail.replies.courtesies import is_chatter
-from brainmail.mail.replies.days import FROM_ITS_OWN_DAY, WHICH_DAY, day_in
+from brainmail.mail.replies.days import COUNTED_DAY, WHICH_DAY, day_in
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import LEAVE, Command
 from brainmail.mail.replies.references import ItemNumbers, Listing
@@ -143,7 +143,7 @@ class _JointReading:
     def _is_bettered(self, command: Command, day: str) -> bool:
         """Whether a snooze gives way to the model's day, which has all the words that it had."""
         snoozes = (each for each in self._by_rules.commands if each.verb == "snooze")
-        if command.verb != "snooze" or any(FROM_ITS_OWN_DAY.search(c.rest) for c in snoozes):
+        if command.verb != "snooze" or any(COUNTED_DAY.search(c.rest) for c in snoozes):
             return False
         return bool(day and (not command.rest or day_in(day)))
 

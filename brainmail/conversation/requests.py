@@ -19,6 +19,7 @@ from brainmail.mail.replies.references import (
     matching,
     numbers_alone,
     numbers_likewise,
+    stem_set,
 )
 from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order, is_request, plain_form
 from brainmail.models.servers import connect
@@ -104,9 +105,8 @@ def _with_a_model(
         return None
     names = {number: name for number, name in listing.names.items() if number not in private}
     changes = [(each.verb, each.number) for each in thread.changes if each.verb != "aside"]
-    background = Background(
-        _unlisted(brain, request, thread, thoughts=True), thread.unclear, changes
-    )
+    unlisted = _unlisted(brain, request, thread, thoughts=True)
+    background = Background(unlisted, thread.unclear, changes)
     read = read_with(client, text, request, replace(listing, names=names), background)
     response.is_read_by_a_model = read is not None
     return read
@@ -159,6 +159,8 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
 def _by_title(words: str, listing: Listing) -> ItemNumbers:
     """Return the one item whose title has all of these words, unless they are an order."""
     found = matching(words.lower(), listing.names)
+    # It may be a deletion that waits for this, so a mere likeness will not do.
+    found = tuple(n for n in found if stem_set(words) & stem_set(listing.names[n]))
     return found if len(found) == 1 and not parse_commands(words, listing).commands else ()
 
 

@@ -176,6 +176,8 @@ def test_a_reminder_leans_on_the_day_that_the_reply_tells(brain, digest, say, ah
 
 def test_a_few_words_of_a_title_answer_which_item(brain, digest, say):
     (question,) = say(reply_to(digest, "star it"))
+    say(reply_to(question, "sourdo"))
+    assert not titles(brain, "starred")
     say(reply_to(question, "the sourdough"))
     assert titles(brain, "starred") == {"Sourdough"}
 

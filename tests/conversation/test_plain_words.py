@@ -95,7 +95,7 @@ def test_i_meant_it_takes_nothing_back(brain, digest, say):
 
 
 def test_i_meant_after_several_changes_asks_which_was_wrong(brain, digest, say):
-    (answer,) = say(reply_to(digest, "star 1 and 3"))
+    (answer,) = say(reply_to(digest, "finished 1, and snooze 3"))
     before = brain.items()
     assert "Say what to take back" in said(*say(reply_to(answer, "sorry I meant star 2")))
     assert brain.items() == before

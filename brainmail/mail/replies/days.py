@@ -10,9 +10,8 @@ from brainmail.mail.replies.vocabulary import DAY, HOUR, ITEMS, LEANING_DAY, VAG
 from brainmail.text.when import read_when, time_alone
 
 WHICH_DAY = "Until which day? Answer with one, such as “Friday” or “in two weeks”."
-FROM_ITS_OWN_DAY = re.compile(
-    r"^(?:by|that) | before |(?:earlier|later)$"
-)  # of what `day_of` returns
+# Of what `day_of` returns, the days that are counted from another.
+COUNTED_DAY = re.compile(r"^(?:by|that) | before |(?:earlier|later)$")
 MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
 THESE_DAYS = re.compile(r"(?:for )?(?:this (?:week|month|evening|afternoon)|tonight|a while)")
 
