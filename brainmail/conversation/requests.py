@@ -28,7 +28,7 @@ from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
     r"(?:(?:no|oops|sorry|wrong one|undo(?: that)?)\W+)*"
-    r"(?:(?:i )?meant?|(?<=\W)it was|wrong one\W*) (.+?)"
+    r"(?:(?:i )?meant?|(?<=\W)(?:it|that) was|wrong one\W*) (.+?)"
     r"(?: i (?:read|finished|meant))?(?:,? not #?(\d+))?\W*",
     re.I,
 )

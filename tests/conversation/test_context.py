@@ -254,9 +254,10 @@ def test_what_a_reply_keeps_open_is_not_called_done(brain, digest, say):
     assert answer.count("Done:") == 1 and titles(brain, "done") == {"Tides"}
 
 
-def test_wrong_one_moves_the_change(brain, digest, say):
+@pytest.mark.parametrize("words", ["sorry wrong one, the sourdough one", "Sorry, that was 2 not 1"])
+def test_wrong_one_moves_the_change(brain, digest, say, words):
     (answer,) = say(reply_to(digest, "star 1"))
-    say(reply_to(answer, "sorry wrong one, the sourdough one"))
+    say(reply_to(answer, words))
     assert titles(brain, "starred") == {"Sourdough"} and not remarks(brain)
 
 

@@ -216,6 +216,7 @@ class _Reading:
         self._asides: dict[str, ItemNumbers] = {}  # prose, with the items then in mind
         self._news: dict[str, bool] = {}  # prose on no item, and whether it has a line of its own
         self._sequels: set[str] = set()  # prose after an order
+        self._figures: set[str] = set()  # prose with a digit, on the line of other words
         self._line = ""
         self._pointers: dict[str, ItemNumbers] = {}  # sentences that only point at items
         self._dictating = ""  # the words that opened a remark, which may run on
@@ -421,6 +422,8 @@ class _Reading:
             return
         self._prose.append(sentence)
         self._sequels |= {sentence} if orders.commands else set()
+        if re.search(r"\d", sentence) and not self._line.startswith(sentence):
+            self._figures.add(sentence)
         self._asides[sentence] = references.latest if points_back(plain) else ()
         # "It" outlasts a word aside such as "Mind blown", though no longer for certain.
         references.is_guess |= not speaks_of_items(plain, self._listing)
@@ -537,7 +540,8 @@ class _Reading:
             each: numbers
             for each, numbers in self._asides.items()
             if each in self._prose and not any(note in each for note in notes)
-            if re.search(r"\b[a-z]", each) or each not in self._sequels  # else it is a signature
+            # Else it is a signature.
+            if re.search(r"\b[a-z]", each) or each not in self._sequels - self._figures
         }
         reasons = {each.rest: each.numbers for each in self._remarks if each not in commands}
         starred = {n for command in commands if command.verb == "star" for n in command.numbers}

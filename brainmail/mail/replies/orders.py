@@ -155,6 +155,7 @@ class ClauseReader:
         references = self.references
         names = " ".join(references.listing.names.get(number, "") for number in references.latest)
         is_label = stem_set(" ".join(words_beyond(clause.text, "filler"))) <= stem_set(names)
+        is_label &= not clause.has("setback")
         return bool(clause.telling) and not (is_label or is_chatter(clause.written()))
 
     def _of_or_doubt(self, clauses: list[Clause], place: int, written: str) -> list[Command] | None:
