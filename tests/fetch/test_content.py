@@ -623,3 +623,8 @@ def test_no_day_is_made_up_for_a_month(head, byline):
 )
 def test_a_papers_byline(byline, author):
     assert read(byline + BODY).author == author
+
+
+def test_a_power_in_letters_is_not_run_into_its_base():
+    page = read(amid("<p>On the 1<sup>st</sup> it took 2<sup>n</sup> steps.</p>"))
+    assert "On the 1st it took 2^n steps." in page.text

@@ -56,6 +56,13 @@ def ask(page, question=QUESTION, turns=None):
         expect(page.locator(".turn:not(:has(.writing))")).to_have_count(turns)
 
 
+def test_each_new_answer_ends_in_view(chat):
+    chat.set_viewport_size({"width": 1100, "height": 600})
+    for turns in range(1, 6):
+        ask(chat, turns=turns)
+        expect(chat.locator("#latest")).to_be_in_viewport(ratio=0.99)
+
+
 def test_a_slow_answer_grows_and_marks_what_has_no_grounds(chat, go_on):
     ask(chat)
     expect(chat.locator(".writing")).to_have_text(f"{FIRST} [1]")

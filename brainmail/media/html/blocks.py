@@ -61,7 +61,7 @@ _CAPTION_CLASS = re.compile(r"(?:^|[ _-])caption(?:-text)?(?: |$)")
 _SIDE_NOTE = re.compile(r"(?:^|[ _-])(?:side|margin|foot)-?note(?: |$)")
 _SMILEY_FILE = re.compile(r"emoji|emoticon|smil(?:ey|ie)", re.I)
 _SMILEY = re.compile(r"[:;8]-?[()DPpO|/]|[^\x00-\u2000]{1,8}")
-_RAISED_NUMBER = re.compile(r"[-−]?\d{1,4}")
+_RAISED_NUMBER = re.compile(r"[-−]?(?:\d{1,4}|[nkNx])")
 _NOTE_MARK = re.compile(r"[\s^\[\]\d*†‡]+")
 _PERMALINK_SIGNS = " \n\t#¶§🔗↩\u200b\ufe0e\ufe0f"
 # A tick or a cross, which is too small to be kept as a picture.

@@ -71,7 +71,10 @@ async function show(chat, turn, address, remarks) {
   chat.querySelector("[name=turns]").value = page.querySelector("[name=turns]").value;
   chat.querySelector(".asking [name=question]").placeholder = "Ask a follow-up";
   latest.append(...remarks);
+  const { top } = turn.getBoundingClientRect();
+  const isWatched = turn.isConnected && top > 0 && top < innerHeight;
   turn.replaceWith(latest);
+  if (isWatched) latest.scrollIntoView({ block: "nearest" }); // it has grown by its sources
   chat.dataset.address = address;
   keepAddress();
 }
