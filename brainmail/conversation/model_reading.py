@@ -21,7 +21,7 @@ from brainmail.mail.replies.commands import (
     sentences_of,
 )
 from brainmail.mail.replies.courtesies import is_chatter
-from brainmail.mail.replies.days import COUNTED_DAY, WHICH_DAY, day_in
+from brainmail.mail.replies.days import COUNTED_DAY, WHICH_DAY, readable_day
 from brainmail.mail.replies.deletions import how_to_delete
 from brainmail.mail.replies.meanings import LEAVE, Command
 from brainmail.mail.replies.references import ItemNumbers, Listing
@@ -145,7 +145,7 @@ class _JointReading:
         snoozes = (each for each in self._by_rules.commands if each.verb == "snooze")
         if command.verb != "snooze" or any(COUNTED_DAY.search(c.rest) for c in snoozes):
             return False
-        return bool(day and (not command.rest or day_in(day)))
+        return bool(day and (not command.rest or readable_day(day)))
 
     def _added(self, proposal: Proposal, upheld: Sequence[Command]) -> list[Command]:
         """Return the command that only the model found or, if that is not safe, ask about it."""
@@ -159,7 +159,7 @@ class _JointReading:
             return []
         wording = _WORDINGS.get(proposal.action, f"{proposal.action} {{}}")
         order = wording.format(", ".join(map(str, numbers)), said).strip()
-        day = day_in(said) if verb == "snooze" else ""
+        day = readable_day(said) if verb == "snooze" else ""
         read = ReplyCommands((Command(verb, numbers, day),)) if day else self._alone(order)
         is_just_that = [(each.verb, each.numbers) for each in read.commands] == [(verb, numbers)]
         if not numbers:

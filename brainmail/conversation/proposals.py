@@ -81,7 +81,7 @@ def proposals_for(
     """Return what the model makes of the reply, less all that is not in the user's words."""
     unlisted = background.unlisted
     more = dict(enumerate(unlisted, _FIRST_UNLISTED))
-    wider = replace(listing, names={**listing.names, **more}, todos=[*listing.todos, *more])
+    wider = listing.with_to_dos(more)
     found = _checked(client, reply, wider, background)
     # If the user wrote a number that the mail lacks, that could become an unlisted to-do's.
     is_safe = all(n in wider.names for each in found for n in each.numbers)

@@ -66,9 +66,10 @@ def _with_unlisted(
     """Read words that the mail's items do not explain as moving or closing another open to-do."""
     if not (request.note or request.doubts) or request.question:
         return request
-    unlisted = _unlisted(brain, request, thread, thoughts=False)
+    if not (unlisted := _unlisted(brain, request, thread, thoughts=False)):
+        return request
     names = dict(enumerate(unlisted, _FIRST_UNLISTED))
-    wider = replace(listing, names={**listing.names, **names}, todos=[*listing.todos, *names])
+    wider = listing.with_to_dos(names)
     read = parse_commands(text, wider)
     new = [command for command in read.commands if command not in request.commands]
     # "The bill is due in May" may be of the next bill.

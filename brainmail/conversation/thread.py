@@ -13,13 +13,13 @@ from brainmail import clock
 from brainmail.conversation.turns import numbers_in_play
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Library, Selection
+from brainmail.library.reminders import is_a_task
 from brainmail.library.sent_mail import numbered_ids, sent_id
 from brainmail.library.todos import open_todos
 from brainmail.mail.replies.references import WHICH, Listing
 from brainmail.outgoing.content import Line, MailContent, MailSection
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.search.document import note_beside
-from brainmail.text.todos import starts_task
 from brainmail.text.wording import clipped
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
@@ -148,7 +148,7 @@ class Thread:
             _name(item): [save.id for save in item.saves]
             for item in (*open_todos(library, library.zone()), *latest)
             if _is_to_do(item) and not item.private
-            if thoughts or item.reminders or starts_task(item.title.lower())
+            if thoughts or item.reminders or is_a_task(item)
         }
         others = ((name, ids) for name, ids in saves.items() if listed.isdisjoint(ids))
         return {name: partial(self.number_for, ids) for name, ids in islice(others, _MOST_UNLISTED)}

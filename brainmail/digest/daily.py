@@ -65,7 +65,8 @@ class DailyEditor:
         woken = [i for i in back_from_snooze(self._library, self._today) if i.id not in taken]
         wanted = self._config.digest.resurface if lines or self._config.digest.quiet_days else 0
         ties = [(line.item, old) for line in lines[:MOST_IN_FULL] for old in self._older(line.item)]
-        tomorrow = self._tomorrow(taken := taken | {item.id for item in woken})
+        taken |= {item.id for item in woken}
+        tomorrow = self._tomorrow(taken)
         taken |= {line.item.id for line in tomorrow.lines}
         remarks = resurfacer.recalled(taken) if wanted else []
         old = resurfacer.choose(wanted, taken | {line.item.id for line in remarks}, ties)

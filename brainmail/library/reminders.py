@@ -44,14 +44,14 @@ def reminders_of(
     closed = [entry for entry in entries if entry.kind == kinds.DONE][-1:]
     if closed and closed[0].content.get("done") and not item.done:  # it was saved again
         found = [pair for pair in found if time_of(pair[1]) > time_of(closed[0])]
-    if not (found or marks) and item.snoozed_until and _is_a_task(item):
+    if not (found or marks) and item.snoozed_until and is_a_task(item):
         return (Reminder(item.snoozed_until),)  # so it stays until it is done
     put_off = (_no_sooner(reminder, item.snoozed_until) for reminder, _ in found)
     distinct = {reminder.order: reminder for reminder in put_off}
     return tuple(distinct[key] for key in sorted(distinct))[:_MOST]
 
 
-def _is_a_task(item: Item) -> bool:
+def is_a_task(item: Item) -> bool:
     from brainmail.text.todos import starts_task
 
     return item.is_plain_note and starts_task(item.title.lower())

@@ -23,9 +23,8 @@ class AnswerPart:
     text: str = ""
     at: int = 0  # where its text starts in the whole
     number: int = 0  # of a numbered item
-    parts: list["AnswerPart"] = field(
-        default_factory=list
-    )  # a list's items, or what is under an item
+    # A list's items, or what is under an item.
+    parts: list["AnswerPart"] = field(default_factory=list)
 
 
 def laid_out(text: str) -> list[AnswerPart]:

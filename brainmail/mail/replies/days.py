@@ -61,7 +61,7 @@ def is_a_day(text: str) -> bool:
     return len(text) <= _LONGEST_DAY and read_when(text, clock.now()) is not None
 
 
-def day_in(text: str) -> str:
+def readable_day(text: str) -> str:
     """Return the day and time of words that are known to give one, or "" if they cannot be read."""
     text = re.sub(r"^(?:to )?(?=\d\d?$)|\baround (?=\d\d?$)", "at ", text.lower())
     parts = [found[0] for found in WHEN.finditer(text)]

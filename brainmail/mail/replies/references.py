@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -115,6 +115,10 @@ class Listing:
     def one_to_do(self) -> ItemNumbers:
         """The to-do that the mail was about, if it was about that alone, as a reminder is."""
         return self.focus if len(self.focus) == 1 and self.focus[0] in self.todos else ()
+
+    def with_to_dos(self, names: Mapping[int, str]) -> "Listing":
+        """Add to-dos that the mail does not show. Having no place in it, they are not in "all"."""
+        return replace(self, names={**self.names, **names}, todos=[*self.todos, *names])
 
 
 def numbers_alone(text: str, listing: Listing) -> ItemNumbers:

@@ -163,7 +163,8 @@ class Catalogue:
             brief = gist(source, _GIST_CHARACTERS)
             line = replace(brief, text=f"{line.text}: {brief.text}")
         elif is_summarised and item.is_plain_note:  # its title may be cut
-            line = replace(gist(source), text=f"{gist(source).text} (saved {day})")
+            brief = gist(source)
+            line = replace(brief, text=f"{brief.text} (saved {day})")
         also = f"Also saved {day}. " * (saved != item.saved_at)
         return replace(line, entry=f"{also}{line.entry}".strip())
 

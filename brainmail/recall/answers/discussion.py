@@ -81,8 +81,9 @@ class Discussion:
     def _like(self, item: Item, subject: str) -> Evidence:
         """List the item's neighbours, or those of them that mention the subject."""
         near = self._related(item, _MOST_NARROWED if subject else _MOST_ALIKE)
-        words = content_words(subject)
-        near = [n for n in near if not self._facts.lacking(words, [n.item])][:_MOST_ALIKE]
+        if words := content_words(subject):
+            near = [n for n in near if not self._facts.lacking(words, [n.item])]
+        near = near[:_MOST_ALIKE]
         whose = f"“{item.title}”" + f", among those that mention “{subject}”" * bool(subject)
         if not near:
             nothing = plainly(f"Nothing that you saved is close to {whose}.")

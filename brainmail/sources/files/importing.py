@@ -153,10 +153,11 @@ class Files:
     def _apart(self, photo: Note, clip: Note) -> bool:
         """Whether one half came in by itself. A forgotten photo keeps its clip out."""
         timeline = self._library.timeline
-        stored, hash = timeline.get(photo.id), file_hash(clip.attachments[0].data)
-        return clip.id in timeline or bool(
-            stored and not (stored.erased or timeline.has_blob(hash))
-        )
+        if clip.id in timeline:
+            return True
+        if not (stored := timeline.get(photo.id)) or stored.erased:
+            return False
+        return not timeline.has_blob(file_hash(clip.attachments[0].data))
 
     def _item_in(self, opened: _Opened) -> Note | Skipped:
         """Date a photo, video or memo by its device: the file is dated by when it was copied."""
