@@ -628,3 +628,20 @@ def test_a_papers_byline(byline, author):
 def test_a_power_in_letters_is_not_run_into_its_base():
     page = read(amid("<p>On the 1<sup>st</sup> it took 2<sup>n</sup> steps.</p>"))
     assert "On the 1st it took 2^n steps." in page.text
+
+
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ('<a href="/author/ada/">Ada Quill</a>', "Ada Quill"),
+        ('<a href="https://a.example/@ada?from=post">Ada Quill</a> · 4 min', "Ada Quill"),
+        ('<a href="/users/aquill">aquill</a>', "aquill"),
+        ('By <a href="/a">Ada Quill</a> and <a href="/b">Bo Reed</a>', "Ada Quill, Bo Reed"),
+        ('<a href="/@ada">Ada Quill</a> in <a href="/@lane">Slow Lane</a>', "Ada Quill"),
+        ('<a href="/tag/big-data">Big Data</a>', ""),
+        ('<a href="/@ada">Follow</a>', ""),
+        ('<div class="comment"><a href="/users/bo">Bo Reed</a></div>', ""),
+    ],
+)
+def test_a_byline_may_be_only_a_link(byline, author):
+    assert read(f"<div>{byline}</div>{BODY}").author == author

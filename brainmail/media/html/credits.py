@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from functools import cached_property, reduce
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from lxml import etree
 from lxml.html import Element, HtmlElement
@@ -34,6 +34,11 @@ _BYLINE = re.compile(
     re.M,
 )
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_FULL_NAME = re.compile(
+    r"(?:[^\W\d_a-z][\w.'’-]* (?:(?:v[ao]n|de[lr]?|d[ai]) )*){1,3}[^\W\d_a-z][\w'’-]+"
+)
+_PROFILE = re.compile(r"/(?:(?:author|contributor|profile|user)s?/|[@~])([^/?]+)/?(?:\?|$)")
+_IN_COMMENT = etree.XPath("ancestor-or-self::*[position() < 7][contains(@class, 'omment')]")
 _AFTER_NAME = re.compile(
     r"\s(?:[|·•]|(?:last )?updated\b|published\b|(?:contributing|staff) ).*", re.I
 )
@@ -86,7 +91,24 @@ def _authors(head: Head, bylines: _Bylines) -> Iterator[str]:
     yield named or (bylines.blocks and extract_author(bylines.excerpt)) or ""
     if signed := _BYLINE.search(bylines.text):
         yield signed[1]
+    yield next(filter(None, map(_linked_names, bylines.blocks)), "")
     yield head.labels.get("author", "")
+
+
+def _linked_names(line: Block) -> str:
+    """Return the first names that link to a profile, or anywhere if they follow "By"."""
+    names: list[str] = []
+    is_signed = False
+    for link, runs in groupby(line.runs, lambda run: run[1].link):
+        words, profile = one_line("".join(text for text, _ in runs)), _PROFILE.search(link)
+        is_named = link and (is_signed or profile) and _FULL_NAME.fullmatch(words)
+        if is_named or (profile and profile[1] == words.lower()):
+            names.append(words)
+        elif words not in ("", ",", "and", ", and", "&"):
+            if names:
+                break
+            is_signed = words.lower() == "by"
+    return ";".join(names) if names and not _IN_COMMENT(line.element) else ""
 
 
 def _cleaned(names: Iterable[str]) -> str:
