@@ -630,6 +630,141 @@ def test_a_power_in_letters_is_not_run_into_its_base():
     assert "On the 1st it took 2^n steps." in page.text
 
 
+CARD = (
+    '<a href="https://a.example/mvcc"><div><div class="card-title">How MVCC works</div>'
+    '<div>A tour of row versions.</div><img src="/icon.png"></div></a>'
+)
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize(
+    "card",
+    [
+        CARD,
+        f'<figure class="kg-card kg-bookmark-card">{CARD}</figure>',
+        '<div><a href="https://a.example/mvcc"><div><h2>How MVCC works</h2><h3>A tour</h3>'
+        "<p>a.example</p></div></a></div>",
+        '<div><a href="https://a.example/mvcc"><strong>How MVCC works</strong><br>'
+        '<em>A tour</em>a.example</a><a href="https://a.example/mvcc"></a></div>',
+    ],
+    ids=["bare", "Ghost", "Medium", "Medium's export"],
+)
+def test_a_links_preview_is_one_link_with_its_title(card, frame):
+    link = "[How MVCC works](https://a.example/mvcc)"
+    page = read(amid(card) + card, frame)
+    assert page.markdown.split("\n\n") == [*PROSE[:2], link, *PROSE[2:], link]
+    assert "https://a.example/mvcc" in page.links
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [f"<p>Posts</p><div>{CARD * 3}</div>", f"<p>Hi</p>{CARD.removesuffix('</a>')}{BODY * 2}"],
+    ids=["listing", "link left open"],
+)
+def test_other_links_around_blocks_keep_their_words(markup):
+    assert "A tour of row versions." in written(markup).text
+
+
+def drawn_by_script(data):
+    return f"<div class='latex-rendered' data-attrs='{data}'></div>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "tex"),
+    [
+        (drawn_by_script(json.dumps({"persistentExpression": r"L = \lambda W"})), r"L = \lambda W"),
+        (r'<div class="math"><span class="eqno">(1)</span>\[a_1\]</div>', r"a_1 \tag{1}"),
+        (r"<p>\begin{align} a \\ b \end{align}</p>", r"\begin{align} a \\ b \end{align}"),
+        (r"<p>\[a \\[2pt] b\]</p>", r"a \\[2pt] b"),
+    ],
+)
+def test_a_displayed_formula_that_is_left_to_a_script(markup, tex):
+    assert f"\n```math\n{tex}\n```\n" in read(amid(markup)).markdown
+
+
+@pytest.mark.parametrize("data", ["", "{", "[1]", '{"persistentExpression": null}'])
+def test_a_formula_with_broken_data_is_left_out(data):
+    assert read(amid(drawn_by_script(data))).markdown.split("\n\n") == PROSE
+
+
+AS_SHOWN = {
+    "mandoc's synopsis": (
+        '<table class="Nm"><tr>\n<td><code class="Nm">reap</code></td>\n'
+        '<td>[<code class="Fl">-t</code>\n  <var>seconds</var>]</td></tr></table>',
+        "```\nreap [-t seconds]\n```",
+    ),
+    "Doxygen's declaration": (
+        '<h2><a href="#a1">◆&nbsp;</a>reap()</h2><table class="memname">'
+        "<tr><td>int reap<td>(<td>Db *<td>db,<tr><td><td><td>int<td>idle )</table>",
+        "## reap()\n\n```\nint reap ( Db * db,\nint idle )\n```",
+    ),
+    "Doxygen's listing": (
+        '<div class="fragment"><div class="line">if (a)</div>\n<div class="line">  end();</div>'
+        '<div class="ttc"><div>void end()</div></div></div>',
+        "```\nif (a)\n  end();\n```",
+    ),
+    "Javadoc's declaration": (
+        '<div class="member-signature"><span>int</span> <span>reap</span>()</div>',
+        "```\nint reap()\n```",
+    ),
+    "rustdoc's declaration": (
+        '<h4 class="code-header">fn pop(t: T)<div class="where">where\n  T: Send</div></h4>',
+        "#### fn pop(t: T) where T: Send",
+    ),
+    "diagram": ('<div class="mermaid">graph\n A --- B</div>', "```mermaid\ngraph\n A --- B\n```"),
+    "note's number": (
+        '<div class="footnote"><a href="#r">1</a><div class="footnote-content"><p>Ten.</p></div>',
+        r"\[1\] Ten.",
+    ),
+    "item's own number": ("<ol><li><span>1.</span><div><p>Poll.</p></div></ol>", "1. Poll."),
+    "item's score": ("<ol><li><span>42</span><div>Poll.</div></ol>", "1. 42 Poll."),
+    "item's own bullet": ("<ul><li><span>•</span><div><p>Poll.</p></div></ul>", "- Poll."),
+    "list beside its item": ("<ul><li>A</li><ul><li>B</li></ul></ul>", "- A\n  - B"),
+    "indices": (
+        "<p>x<sub>i</sub> 2<sup>n+1</sup> 10<sup>1.5</sup> CO<sub>2</sub></p>",
+        r"x_i 2\^(n+1) 10\^1.5 CO2",
+    ),
+}
+
+
+@pytest.mark.parametrize("part", AS_SHOWN)
+def test_the_markup_of_manuals_and_papers(part):
+    markup, markdown = AS_SHOWN[part]
+    assert written(markup).markdown == markdown
+
+
+def test_a_listing_keeps_the_name_above_it():
+    figure = '<figure><figcaption class="header">reap.py</figcaption><pre>end()</pre></figure>'
+    assert "*reap.py*\n\n```\nend()\n```" in read(amid(figure)).markdown
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        (
+            "<tr><th rowspan=2>Q<th colspan=2>Read<tr><th>p50<th>p99<tr><td>a<td>1<td>2",
+            ["Q | Read p50 | Read p99", "a | 1 | 2"],
+        ),
+        (
+            "<tr><td><td colspan=2>Read<tr><td>Q<td>p50<td>p99<tr><td>a<td>1<td>2",
+            ["Q | Read p50 | Read p99", "a | 1 | 2"],
+        ),
+        (
+            "<tr><th><th colspan=2>ms<tr><th><th>min<th>max<tr><th>Q<th><th><tr><th>a<td>1<td>2",
+            ["Q | ms min | ms max", "a | 1 | 2"],
+        ),
+        ("<tr><th>Q<th>ms<tr><td rowspan=2>a<td>1<tr><td>2", ["Q | ms", "a | 1", "a | 2"]),
+        ("<tr><th>Q<th colspan=2>ms<tr><th>a<td>1<td>2", ["Q | ms", "a | 1 | 2"]),
+        ("<tr><th>Q<th>ms<tr><th>a<th>1<tr><td>b<td>2", ["Q | ms", "a | 1", "b | 2"]),
+    ],
+    ids=["groups", "plain cells", "pandas", "rows that share a cell", "one row", "bold row"],
+)
+def test_each_column_has_one_whole_heading(rows, lines):
+    page = written(f"<table>{rows}</table>")
+    assert page.text.splitlines() == lines
+    assert page.markdown.startswith(f"| {lines[0]} |")
+
+
 @pytest.mark.parametrize(
     ("byline", "author"),
     [

@@ -4,7 +4,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import dropwhile, product
+from itertools import dropwhile, pairwise, product, zip_longest
 from typing import NamedTuple
 
 from lxml import etree
@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 
 from brainmail.media.html.furniture import (
     MENU_TAGS,
+    card_title,
     is_hidden,
     is_menu,
     is_only_a_label,
@@ -61,9 +62,16 @@ _CAPTION_CLASS = re.compile(r"(?:^|[ _-])caption(?:-text)?(?: |$)")
 _SIDE_NOTE = re.compile(r"(?:^|[ _-])(?:side|margin|foot)-?note(?: |$)")
 _SMILEY_FILE = re.compile(r"emoji|emoticon|smil(?:ey|ie)", re.I)
 _SMILEY = re.compile(r"[:;8]-?[()DPpO|/]|[^\x00-\u2000]{1,8}")
-_RAISED_NUMBER = re.compile(r"[-−]?(?:\d{1,4}|[nkNx])")
+_DISPLAYED = re.compile(
+    r"(?:\((?P<number>[\d.]+)\) ?)?"
+    r"(?:\$\$((?:(?!\$\$).)*)\$\$|\\\[((?:(?!(?<!\\)\\\[).)*)\\\]|(\\begin\{.+\\end\{[\w*]+\}))",
+    re.S,
+)
+_RAISED_NUMBER = re.compile(r"[-−]?(?:\d{1,4}(?:\.\d+)?|[nkNx])")
+_SUM = re.compile(r"(?:\d*[a-zA-Z]|\d+)(?: ?[-−+/] ?(?:\d*[a-zA-Z]|\d+))+")
 _NOTE_MARK = re.compile(r"[\s^\[\]\d*†‡]+")
-_PERMALINK_SIGNS = " \n\t#¶§🔗↩\u200b\ufe0e\ufe0f"
+_MARKER = re.compile(r"[•◦∙]|[\[^]?(\d{1,3})[\].]?")
+_PERMALINK_SIGNS = " \n\t\xa0#¶§◆🔗↩\u200b\ufe0e\ufe0f"
 # A tick or a cross, which is too small to be kept as a picture.
 _SIGNS_NAME = etree.XPath(
     "string(.//svg/@aria-label | .//*[@role='img']/@aria-label | .//img[@width < 33]/@alt)",
@@ -72,7 +80,9 @@ _SIGNS_NAME = etree.XPath(
 _LONGEST_HEADING = 300
 _LONGEST_CELL = 400
 _LONGEST_SIDE_NOTE = 1500
+_LONGEST_REPEATED = 60
 _DEEPEST_NEST = 8
+_DEEPEST_HEAD = 4
 _WIDEST_SPAN = 20
 
 
@@ -170,7 +180,7 @@ class _Cutter:
         keys = element.keys()
         names = element.get("class", "") if "class" in keys else ""
         is_formula = names.startswith(_FORMULA_CLASSES) if tag == "span" else tag in _FORMULA_TAGS
-        if is_formula and self._add_formula(element):
+        if (is_formula or names == "latex-rendered") and self._add_formula(element):
             return False
         may_hide = "style" in keys or "hidden" in keys or tag == "noscript"
         is_left_out = (names and is_unseen(names, tag)) or (may_hide and is_hidden(element, names))
@@ -181,7 +191,7 @@ class _Cutter:
             return False
         if tag not in _BLOCK_TAGS and not ("data-as" in keys and element.get("data-as") == "p"):
             return self._enter_inline(element, tag, names)
-        if self.runs:
+        if self.runs and not (tag in ("p", "div") and self._runs_into(element)):
             self._end_block()
         if "style" in keys and is_set_as_code(element):
             return self._add_listing(element)
@@ -191,6 +201,21 @@ class _Cutter:
         if not self.menus and tag in MENU_TAGS and is_menu(element, tag):
             return False
         return self._enter_block(element, tag, names)
+
+    def _runs_into(self, element: HtmlElement) -> bool:
+        """Whether the words so far are no block: a note's number, a bullet, half of a heading."""
+        holder = self.place[0]
+        if holder.tag in ("h3", "h4") and element.tag == "div" and element.getnext() is None:
+            self.runs.append((" ", PLAIN))
+            return True
+        is_note = "footnote" in holder.get("class", "")
+        mark = (is_note or holder.tag == "li") and _MARKER.fullmatch(text_of(self.runs))
+        if not mark:
+            return False
+        # Markdown writes an item's bullet or number itself.
+        is_repeated = not mark[1] or (mark[0].endswith(".") and holder.xpath("parent::ol"))
+        self.runs = [] if is_repeated else [(f"[{mark[1]}] " if is_note else f"{mark[0]} ", PLAIN)]
+        return True
 
     def _stand_in_for(self, element: HtmlElement, tag: str) -> None:
         """Add what a browser would make of an element whose content is no text."""
@@ -204,16 +229,16 @@ class _Cutter:
             self.runs += _tick(element)
 
     def _take_tabs(self, element: HtmlElement) -> bool:
-        """Return whether it is a row of tabs, whose names then go above their panels.
-
-        A name is a block with no text, so that it is kept or left out with its panel.
-        """
+        """Return whether it is a row of tabs, whose names then go above their panels."""
         if (name := self.panels.pop(element, "")) and (len(element) or element.text):
-            runs = [(name, Style(faces=(STRONG,)))]
-            self.blocks.append(Block(element, shape.PARAGRAPH, "", self.place[2], runs))
+            self._add_label(element, (name, Style(faces=(STRONG,))))
         panels = named_panels(element)
         self.panels |= panels
         return bool(panels)
+
+    def _add_label(self, element: HtmlElement, run: Run) -> None:
+        """Add a block with no text, so that it is kept or left out with the text around it."""
+        self.blocks.append(Block(element, shape.PARAGRAPH, "", self.place[2], [run]))
 
     def _opens_quotation(self, element: HtmlElement) -> bool:
         """Whether it stands first in a quotation, with no space to part it from what follows."""
@@ -234,8 +259,8 @@ class _Cutter:
             self._add_face(_FACES[tag])
         elif tag == "cite" and self._opens_quotation(element):
             return self._enter_block(element, tag, names)
-        elif tag == "sup" and (raised := _raised(element, self.style.link)):
-            self.runs.append((raised, PLAIN))
+        elif tag in ("sup", "sub") and (index := _index(element, self.style.link)):
+            self.runs.append((index, PLAIN))
             return False
         elif tag == "img":
             self._add_picture(element)
@@ -271,6 +296,10 @@ class _Cutter:
         if "#footnote" in link and self.runs and (raised := _raised(element, link)):
             self.runs.append((raised, PLAIN))
             return False
+        may_be_card = len(element) and not self.runs and link and link[0] != "#"
+        if may_be_card and (title := card_title(element)):
+            self._add_label(element, (title, Style(link)))
+            return False
         self.style = Style(link, self.style.faces)
         return True
 
@@ -301,6 +330,10 @@ class _Cutter:
         mark = _MARKS.get(tag, mark)
         if tag in ("li", "blockquote") and len(nest) < _DEEPEST_NEST:
             nest = (*nest, element)
+        elif tag in ("ul", "ol") and len(nest) < _DEEPEST_NEST:
+            # Editors put an inner list after its item, and not in it.
+            before = element.getprevious()
+            nest = (*nest, before) if before is not None and before.tag == "li" else nest
         elif tag == "p" and element.get("data-speaker") is not None:
             mark = shape.SPEAKER
         elif "caption" in names and _CAPTION_CLASS.search(names):
@@ -316,8 +349,9 @@ class _Cutter:
         text = text_of(runs)
         if mark in shape.HEADINGS and len(text) > _LONGEST_HEADING:
             mark = shape.PARAGRAPH
-        if text.startswith(("$$", r"\[")) and _is_displayed_formula(text):
-            self._add(element, shape.CODE, one_line(text[2:-2]), MATH)
+        if formula := _DISPLAYED.fullmatch(text):
+            tag = rf" \tag{{{formula['number']}}}" if formula["number"] else ""
+            self._add(element, shape.CODE, one_line(formula[formula.lastindex or 0]) + tag, MATH)
         elif text or any(style.picture is not None for _, style in runs):
             self.blocks.append(Block(element, mark, text, nest, runs))
 
@@ -384,8 +418,12 @@ def _raised(element: HtmlElement, link: str) -> str:
     return f"[{number}]" if link or element.find(".//a") is not None else f"^{number}"
 
 
-def _is_displayed_formula(text: str) -> bool:
-    return text[:2] + text[-2:] in ("$$$$", r"\[\]") and text[:2] not in text[2:-2]
+def _index(element: HtmlElement, link: str) -> str:
+    """Return ^2, ^(n+1) or _i. A lowered number stays as it is searched for, as in CO2."""
+    text, is_raised = element.text_content().strip(), element.tag == "sup"
+    if _SUM.fullmatch(text) and any(map(str.isalpha, text)):  # 3-5 are references
+        return f"{'^' if is_raised else '_'}({text})"
+    return _raised(element, link) if is_raised else f"_{text}" * (len(text) == 1 and text.isalpha())
 
 
 def _holds_data(table: HtmlElement) -> bool:
@@ -402,22 +440,48 @@ def _holds_data(table: HtmlElement) -> bool:
 
 
 def _grid(table: HtmlElement) -> list[list[list[Run]]]:
-    """Return the cells by row, with an empty one for each further place that a cell spans."""
-    rows = []
-    covered: set[tuple[int, int]] = set()
-    for number, cells in enumerate(_rows(table)):
+    """Return the cells by row, with one row of headings, as Markdown has no more and no spans.
+
+    A group's heading is repeated over its columns, and a short cell in each row that it spans.
+    """
+    rows = _rows(table)
+    depth = _head_depth(rows)
+    grid: list[list[list[Run]]] = []
+    covered: dict[tuple[int, int], list[Run]] = {}
+    for number, cells in enumerate(rows):
         row: list[list[Run]] = []
-        for cell in cells:
+        for cell in (*cells, None):
             while (number, len(row)) in covered:
-                row.append([])
-            down, across = _span(cell, "rowspan"), _span(cell, "colspan")
+                row.append(covered[number, len(row)])
+            if cell is None:
+                break
+            runs, down, across = _cell(cell), _span(cell, "rowspan"), _span(cell, "colspan")
             if down > 1 or across > 1:
-                covered.update(
-                    product(range(number, number + down), range(len(row), len(row) + across))
-                )
-            row.append(_cell(cell))
-        rows.append(row)
-    return rows
+                is_short = len(_on_one_line(runs)) < _LONGEST_REPEATED
+                for below, right in product(range(down), range(across)):
+                    is_group = number < depth - 1 and len(cells) > 1 and not below
+                    repeats = is_group or (number >= depth and is_short and not right)
+                    covered[number + below, len(row) + right] = runs if repeats else []
+            row.append(runs)
+        grid.append(row)
+    columns = zip_longest(*grid[:depth], fillvalue=[])
+    head = [[run for runs in each if runs for run in (*runs, (" ", PLAIN))] for each in columns]
+    return [head, *grid[depth:]] if depth > 1 else grid
+
+
+def _head_depth(rows: list[list[HtmlElement]]) -> int:
+    """Count the rows of headings: those marked so, and each that divides a group above it."""
+    for depth, (above, cells) in enumerate(pairwise(rows[: _DEEPEST_HEAD + 1]), 1):
+        is_marked = all(
+            cell.tag == "th" or next(cell.iterancestors("thead"), None) is not None
+            for cell in cells
+        )
+        has_group = any(_span(cell, "colspan") > 1 for cell in above)
+        has_corner = bool(above) and (_span(above[0], "rowspan") > 1 or not _cell(above[0]))
+        is_divided = (has_group or has_corner) if is_marked else (has_group and has_corner)
+        if len(cells) < 2 or not is_divided or not (is_marked or depth == 1):
+            return depth
+    return 1
 
 
 def _rows(table: HtmlElement) -> list[list[HtmlElement]]:

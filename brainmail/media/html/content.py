@@ -358,7 +358,9 @@ def _with_figures(
     for block in shown[max(first - (title is None), 0) : last + 1]:
         if block in content:
             yield block
-        elif follows_figure and block.mark == shape.CAPTION:
+        elif block.mark == shape.CAPTION and (
+            follows_figure or any(map(holders().get, block.element.iterancestors("figure")))
+        ):
             yield replace(block, text="")
         elif not block.text:
             around = (holders()[each] for each in _upwards(block) if each in holders())

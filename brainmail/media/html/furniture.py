@@ -58,6 +58,26 @@ _IS_PICTURE = etree.XPath(
     "count(descendant::img) = 1 and not(descendant::figcaption)"
     f" and string-length(normalize-space()) < {_LONGEST_LABEL}"
 )
+_LONGEST_CARD = 1000
+_MOST_CARDS = 8  # in a row
+_CARDS_TITLE = etree.XPath(
+    f"normalize-space(self::*[string-length(normalize-space()) < {_LONGEST_CARD}]"
+    "//*[self::h2 or self::h3 or self::strong or contains(@class, 'title')])",
+    smart_strings=False,
+)
+
+
+def card_title(link: HtmlElement) -> str:
+    """Return the title if the link previews a page amid prose. On a listing, cards are the text."""
+    if next(link.iterchildren("div", "br"), None) is None or (box := link.getparent()) is None:
+        return ""
+    near = [*islice(link.itersiblings(preceding=True), _MOST_CARDS)]
+    after = link.getnext()
+    is_alone = not near and (after is None or after.tag == "figcaption" or not after.text_content())
+    if is_alone and box.tag in ("div", "figure"):
+        near += islice(box.itersiblings(preceding=True), _MOST_CARDS)
+        near += islice(box.itersiblings(), 1)
+    return _CARDS_TITLE(link) if any(each.tag == "p" for each in near) else ""
 
 
 def is_menu(element: HtmlElement, tag: str) -> bool:

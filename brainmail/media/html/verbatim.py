@@ -6,6 +6,7 @@ from itertools import islice, pairwise
 from lxml import etree
 from lxml.html import HtmlElement
 
+from brainmail.media.html.head import loaded, objects, text_in
 from brainmail.text.characters import one_line, scrubbed
 
 MATH = "math"
@@ -17,10 +18,12 @@ _DECORATION = re.compile(
 )
 _LINE_TAGS = {"div", "p", "tr", "li"}
 _LINE_CLASS = re.compile(r"(?:^|[ _-])line(?: |$)")
-_LISTINGS = frozenset(("highlight", "syntaxhighlighter", "cm-content", "CodeMirror-code"))
+_LISTINGS = {"highlight", "syntaxhighlighter", "cm-content", "CodeMirror-code", "fragment"}
+# The declarations of mandoc, Doxygen and Javadoc, and the source of a diagram.
+_SOURCES = {"Nm", "memname", "member-signature", "type-signature", "mermaid"}
 _LANGUAGE = re.compile(
     r"(?:^| )(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush: ?|sourceCode |src-"
-    r"|^highlight (?=[a-z]+$))([\w+#-]+)"
+    r"|^highlight (?=[a-z]+$)|(?=mermaid$))([\w+#-]+)"
 )
 _NO_LANGUAGE = {"none", "text", "plain", "plaintext", "default", "nohighlight", "wrapper"}
 _SET_AS_CODE = re.compile(r"(?=.*white-space: ?pre\s*(?:;|$)).*monospace", re.S)
@@ -47,6 +50,8 @@ def is_listing(element: HtmlElement, names: str) -> bool:
             return False
         has_lines = "\n" in element.text_content().strip() or element.find("br") is not None
         return has_lines and not (element.tail or "").strip()
+    if not _SOURCES.isdisjoint(names.split()):
+        return next(element.iter("pre", "p", "svg"), None) is None
     return (
         not _LISTINGS.isdisjoint(names.split())
         and next(element.iter("pre", "p", "h2", "h3"), None) is None
@@ -61,6 +66,9 @@ def is_set_as_code(element: HtmlElement) -> bool:
 
 def code_of(listing: HtmlElement) -> str:
     """Return the lines with their indentation, and without line numbers or buttons."""
+    if listing.tag == "table" and listing.get("class") in _SOURCES:  # its cells only align words
+        rows = (" ".join(cell.text_content() for cell in row) for row in listing.iter("tr"))
+        return "\n".join(map(one_line, rows))
     pieces: list[str] = []
     walk = etree.iterwalk(listing, events=("start", "end"))
     for event, element in walk:
@@ -81,9 +89,9 @@ def code_of(listing: HtmlElement) -> str:
 
 
 def _is_decoration(element: HtmlElement) -> bool:
-    if element.tag in ("button", "script", "style", "svg"):
-        return True
     names = element.get("class")
+    if element.tag in ("button", "script", "style", "svg") or names == "ttc":  # Doxygen's tooltip
+        return True
     if names and _DECORATION.search(names):
         # Some highlighters give the same name to the wrapper of the whole line.
         text = element.text_content()
@@ -122,7 +130,7 @@ def code_language(listing: HtmlElement) -> str:
 
 
 def formula_of(element: HtmlElement) -> tuple[str, bool] | None:
-    """Return the TeX of MathML, or of what KaTeX or MathJax made, and whether it is displayed."""
+    """Return a formula's TeX, from MathML or what scripts take or make, and if it is displayed."""
     if element.tag == "script":
         return one_line(element.text or ""), "display" in element.get("type", "")
     if element.tag == "img":
@@ -132,7 +140,8 @@ def formula_of(element: HtmlElement) -> tuple[str, bool] | None:
         return one_line(element.text_content()), element.get("block") is not None
     math = next(element.iter("math"), None)
     if math is None:
-        return None
+        data = objects(loaded(element.get("data-attrs")))  # Substack's
+        return (one_line(text_in(data[0], "persistentExpression")), True) if data else None
     source = math.findtext(".//annotation[@encoding='application/x-tex']") or math.get("alttext")
     is_displayed = math.get("display") == "block" or "display" in element.get("class", "")
     return one_line(source or _tex(math)), is_displayed
