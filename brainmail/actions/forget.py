@@ -186,12 +186,13 @@ def forget(brain: Brain, plan: Plan) -> ErasureReport:
     """Carry the plan out. Once the tombstone is committed, the rest can be repeated at any time."""
     timeline = brain.timeline
     if plan.has_work:
-        message_ids = filter(None, (parting.note.text("message_id") for parting in plan.partings))
+        mails = [mail_key(id) for each in plan.partings if (id := each.note.text("message_id"))]
+        files = [hash for e in plan.entries if e.kind == kinds.ATTACHMENT for hash in e.blobs]
         with timeline.transaction():
             kept = (*_corrections_to_keep(brain.library, plan), *_left_of_remarks(plan))
             for entry in (*kept, *plan.redactions.values()):
                 timeline.insert(entry)
-            timeline.append(TOMBSTONE, {"mails": [*map(mail_key, message_ids)]}, plan.roots)
+            timeline.append(TOMBSTONE, {"mails": mails, "files": files}, plan.roots)
     scrub(brain)
     report = ErasureReport()
     for folder in folders_in_use(timeline, brain.config):

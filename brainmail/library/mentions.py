@@ -63,6 +63,12 @@ def follows_erased(timeline: Timeline, message_ids: Collection[str]) -> bool:
     return not forgotten.isdisjoint(map(mail_key, message_ids))
 
 
+def forgotten_files(timeline: Timeline) -> set[str]:
+    """Return their hashes. A machine that never held a file knows it only from the tombstone."""
+    named = (hash for tombstone in timeline.entries(TOMBSTONE) for hash in tombstone.texts("files"))
+    return timeline.erased_blobs() | {hash for hash in named if not timeline.has_blob(hash)}
+
+
 def lists_erased(timeline: Timeline, tokens: Iterable[str]) -> bool:
     """Return whether a mail with one of these tokens, or an item in it, is erased."""
     mails = _mails(timeline, tokens)

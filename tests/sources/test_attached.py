@@ -41,6 +41,11 @@ def by_import(brain, files, tmp_path):
     return warnings
 
 
+def forget_all(brain):
+    for item in brain.items():
+        forget.forget(brain, forget.plan_for(brain, item.id))
+
+
 def names(brain):
     return sorted([file.name for file in item.files] for item in brain.items())
 
@@ -70,13 +75,45 @@ def test_a_live_photo_is_imported_once(brain, tmp_path):
     assert [len(item.saves) for item in brain.items()] == [1]
 
 
-@pytest.mark.parametrize("again", [LIVE, {"IMG_1.JPG": PHOTO}], ids=["both", "the photo"])
-def test_a_forgotten_live_photo_is_not_imported_again(brain, tmp_path, again):
-    by_import(brain, LIVE, tmp_path)
-    forget.forget(brain, forget.plan_for(brain, brain.items()[0].id))
+@pytest.mark.parametrize("send", [by_mail, by_upload, by_import])
+@pytest.mark.parametrize("again", [LIVE, ["IMG_1.JPG"], ["IMG_1.MOV"]], ids=" ".join)
+def test_a_forgotten_live_photo_is_not_imported_again(brain, tmp_path, send, again):
+    send(brain, LIVE, tmp_path)
+    forget_all(brain)
     (elsewhere := tmp_path / "elsewhere").mkdir()
-    by_import(brain, again, elsewhere)
+    by_import(brain, {name: LIVE[name] for name in again}, elsewhere)
     assert not brain.items()
+
+
+def test_a_machine_that_never_held_a_forgotten_clip_keeps_it_out(machines, tmp_path):
+    first, second = machines.open("first"), machines.open("second")
+    by_mail(first, LIVE, tmp_path)
+    forget_all(first)
+    for entry in first.timeline.entries():
+        second.timeline.insert(entry)
+    by_import(second, {"IMG_1.MOV": LIVE["IMG_1.MOV"]}, tmp_path)
+    assert not second.items()
+
+
+@pytest.mark.parametrize("send", [by_mail, by_import])
+def test_a_forgotten_clip_does_not_return_within_its_photo(brain, tmp_path, send):
+    send(brain, {"IMG_1.MOV": LIVE["IMG_1.MOV"]}, tmp_path)
+    forget_all(brain)
+    by_import(brain, LIVE, tmp_path)
+    assert names(brain) == [["IMG_1.JPG"]]
+
+
+def test_a_clip_that_its_photo_holds_is_no_second_item_to_outlive_it(brain, tmp_path):
+    by_mail(brain, LIVE, tmp_path)
+    by_import(brain, {"IMG_1.MOV": LIVE["IMG_1.MOV"]}, tmp_path)
+    assert names(brain) == [["IMG_1.JPG", "IMG_1.MOV"]]
+
+
+def test_a_new_mail_saves_a_forgotten_live_photo_anew(brain, tmp_path):
+    by_import(brain, LIVE, tmp_path)
+    forget_all(brain)
+    by_mail(brain, LIVE, tmp_path)
+    assert names(brain) == [["IMG_1.JPG", "IMG_1.MOV"]]
 
 
 def test_a_shared_clip_does_not_make_two_photos_one(brain):

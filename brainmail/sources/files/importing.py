@@ -14,6 +14,7 @@ from brainmail.config import Me
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.hashing import file_hash, stable_id
 from brainmail.library.library import Library
+from brainmail.library.mentions import forgotten_files
 from brainmail.mail.values import Attachment, Note, Skipped
 from brainmail.media.containers import mp4_made_at
 from brainmail.media.types import MAX_MEDIA_MB, item_kind, media_type_of
@@ -51,6 +52,8 @@ MAX_JSON_MB = 500  # it may hold every article, and cannot be split in an editor
 UNKNOWN_FILE = "file of another kind"
 COMPANION_FILE = "article or highlights that an export keeps beside a link, and no note itself"
 EMPTY_FILE = "empty file"
+FORGOTTEN_FILE = "file that was forgotten, which only a new mail or an upload saves anew"
+HELD_CLIP = "clip that a Live Photo already holds"
 HUGE_FILE = f"file over {MAX_MEDIA_MB} MB"
 PASSWORD_FILE = "file of passwords or payment cards"
 
@@ -98,6 +101,7 @@ class Files:
         self._spelling = spelling
         self._warn = warn
         self._library = library
+        self._forgotten = forgotten_files(library.timeline)
         surveys = [_surveyed(path) for path in paths]
         sizes, self._is_export = [size for size, _ in surveys], [found for _, found in surveys]
         self._size = sum(sizes)
@@ -116,7 +120,7 @@ class Files:
             elif kind is PageFormat:
                 yield from (Batch([self._page_in(opened)]) for opened in group)
             elif kind is ItemFormat:
-                yield from map(Batch, filter(None, self._items_in(group)))
+                yield from map(self._batch_of, filter(None, self._items_in(group)))
             else:
                 yield from mail_batches(chain.from_iterable(map(self._mail_in, group)), me)
 
@@ -152,12 +156,25 @@ class Files:
 
     def _apart(self, photo: Note, clip: Note) -> bool:
         """Whether one half came in by itself. A forgotten photo keeps its clip out."""
-        timeline = self._library.timeline
-        if clip.id in timeline:
+        timeline, hash = self._library.timeline, file_hash(clip.attachments[0].data)
+        if clip.id in timeline or hash in self._forgotten:
             return True
-        if not (stored := timeline.get(photo.id)) or stored.erased:
-            return False
-        return not timeline.has_blob(file_hash(clip.attachments[0].data))
+        stored = timeline.get(photo.id)
+        return bool(stored and not stored.erased and not timeline.has_blob(hash))
+
+    def _batch_of(self, notes: Sequence[Note | Skipped]) -> Batch:
+        return Batch([self._unless_known(n) if isinstance(n, Note) else n for n in notes])
+
+    def _unless_known(self, note: Note) -> Note | Skipped:
+        """Know a file by its bytes: as a clip, or in a mail, it had no note with this id."""
+        timeline = self._library.timeline
+        if note.id in timeline:
+            return note
+        if (hash := file_hash(note.attachments[0].data)) in self._forgotten:
+            return Skipped(FORGOTTEN_FILE)
+        holders = timeline.get_many(timeline.holders(hash)).values()
+        is_clip = any("clip" in entry.content and hash != entry.blobs[0] for entry in holders)
+        return Skipped(HELD_CLIP) if is_clip else note
 
     def _item_in(self, opened: _Opened) -> Note | Skipped:
         """Date a photo, video or memo by its device: the file is dated by when it was copied."""
