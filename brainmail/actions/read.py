@@ -1,9 +1,9 @@
 """All that a face may read: items, days, topics, files, search and answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from brainmail import clock
@@ -192,11 +192,13 @@ class Reader:
         entry = recording_of(self._library, item)
         return usual_label(entry.text("media_type")) if entry else ""
 
-    def recording(self, item: Item) -> tuple[bytes, str] | None:
-        """Return the item's recording or video, with its media type."""
+    def recording(self, item: Item) -> tuple[Callable[[int, int], bytes], int, str] | None:
+        """Return what reads a range of the item's recording or video, its size and media type."""
         if not (entry := recording_of(self._library, item)):
             return None
-        return self._brain.timeline.blob(entry.blobs[0]), usual_label(entry.text("media_type"))
+        read, size = partial(self._brain.timeline.blob, entry.blobs[0]), entry.content.get("size")
+        size = size if isinstance(size, int) else _size(self._brain, entry.blobs[0])
+        return read, size, usual_label(entry.text("media_type"))
 
     def saves(self, until: date | None, limit: int, offset: int) -> list[tuple[Item, Save]]:
         """Return the saves up to the end of a day with their items, newest first."""
@@ -281,3 +283,11 @@ class Reader:
 def _topics(library: Library, _position: int) -> list[Topic]:
     """Most pages show some, and counting them reads a row for every topic of every item."""
     return library.topics()
+
+
+@lru_cache(maxsize=8)
+def _size(brain: Brain, blob: str) -> int:
+    """A download's entry does not give it, and a player asks for many ranges."""
+    lengths: list[int] = []
+    brain.timeline.copy_blob(blob, lambda piece: lengths.append(len(piece)))
+    return sum(lengths)

@@ -10,9 +10,10 @@ import base64
 import io
 import json
 import re
+import struct
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -23,6 +24,7 @@ Write = Callable[[bytes], object]
 
 _LARGE = 32 * 2**20
 _PIECE = 2**18
+_BLOCK = 0xFFFF  # the most that zlib's format holds uncompressed under one header
 _HASH = re.compile(r"[0-9a-f]{64}")
 _SMALLEST_PART = 16_000  # encoded bytes; a smaller file is not worth two more rows
 _BASE64_BODY = re.compile(
@@ -92,62 +94,73 @@ def _insert(db: Database, blob: Blob) -> bool:
 
 
 def _insert_large(db: Database, blob: Blob) -> bool:
-    """SQLite holds the zeros for a moment, to show them to a trigger. That is the only copy."""
-    size = sum(map(len, _framed(blob.data)))
+    """Write zlib's format uncompressed, and by hand, so that its size is known beforehand.
+
+    SQLite holds the zeros for a moment, to show them to a trigger. That is the only copy.
+    """
+    data, starts = blob.data, range(0, len(blob.data), _BLOCK)
+    size = 2 + 5 * len(starts) + len(data) + 4
     if not db.execute("INSERT INTO blobs VALUES (?, zeroblob(?))", blob.hash, size):
         return False
     rowid = db.value("SELECT rowid FROM blobs WHERE hash = ?", blob.hash)
     with db.open_cell("blobs", "packed", rowid, readonly=False) as cell:
-        for piece in _framed(blob.data):
-            cell.write(piece)
+        cell.write(b"\x78\x01")
+        for start in starts:
+            length = len(block := data[start : start + _BLOCK])
+            cell.write(struct.pack("<?2H", start == starts[-1], length, length ^ 0xFFFF) + block)
+        cell.write(struct.pack(">I", zlib.adler32(data)))
     return True
 
 
-def _framed(data: bytes) -> Iterator[bytes]:
-    """Yield the data in zlib's format, uncompressed."""
-    framer = zlib.compressobj(0)
-    for start in range(0, len(data), _PIECE):
-        yield framer.compress(data[start : start + _PIECE])
-    yield framer.flush()
-
-
-def read_blob(db: Database, hash: str) -> bytes:
-    """Return the bytes as they were given, or raise KeyError."""
-    whole = io.BytesIO()
-    copy_blob(db, hash, whole.write)
-    return whole.getvalue()
+def read_blob(db: Database, hash: str, start: int = 0, end: int | None = None) -> bytes:
+    """Return the bytes as they were given, or a range of them, or raise KeyError."""
+    wanted, at = io.BytesIO(), 0
+    with closing(_pieces(db, hash)) as pieces:
+        for piece in pieces:
+            wanted.write(piece[max(0, start - at) : None if end is None else end - at])
+            at += len(piece)
+            if end is not None and at >= end:
+                break
+    return wanted.getvalue()
 
 
 def copy_blob(db: Database, hash: str, write: Write) -> None:
     """Write the bytes as they were given, or raise KeyError."""
+    with closing(_pieces(db, hash)) as pieces:
+        for piece in pieces:
+            write(piece)
+
+
+def _pieces(db: Database, hash: str) -> Generator[bytes, None, None]:
+    """It holds the database until it is closed."""
     sql = "SELECT position, part, width, line_end FROM blob_parts WHERE whole = ? ORDER BY position"
-    parts = db.rows(sql, hash)  # first, so that a blob erased meanwhile is missing and not short
-    rest = io.BytesIO()
-    _unpack(db, hash, rest.write if parts else write)
-    rest.seek(0)
+    # First, so that a blob erased meanwhile is missing and not short.
+    if not (parts := db.rows(sql, hash)):
+        yield from _unpacked(db, hash)
+        return
+    rest = io.BytesIO(b"".join(_unpacked(db, hash)))
     for position, part, width, line_end in parts:
-        write(rest.read(position - rest.tell()))
-        write(_encoded(read_blob(db, part), width, line_end))
-    write(rest.read())
+        yield rest.read(position - rest.tell())
+        yield _encoded(read_blob(db, part), width, line_end)
+    yield rest.read()
 
 
-def _unpack(db: Database, hash: str, write: Write) -> None:
+def _unpacked(db: Database, hash: str) -> Iterator[bytes]:
     from isal import isal_zlib
 
     sql = "SELECT rowid, CASE WHEN length(packed) <= ? THEN packed END FROM blobs WHERE hash = ?"
-    if not (found := db.rows(sql, _LARGE, hash)):
+    if not (found := db.rows(sql, _PIECE, hash)):
         raise KeyError(hash)
     ((rowid, packed),) = found
     if packed is not None:
-        write(isal_zlib.decompress(packed))
+        yield isal_zlib.decompress(packed)
         return
-    unpacker = zlib.decompressobj()
+    unpacker = isal_zlib.decompressobj()
     with db.open_cell("blobs", "packed", rowid, readonly=True) as cell:
         # Another process may have erased it just now, and given its row to another.
         if db.value("SELECT hash FROM blobs WHERE rowid = ?", rowid) != hash:
             raise KeyError(hash)
-        for piece in iter(partial(cell.read, _PIECE), b""):
-            write(unpacker.decompress(piece))
+        yield from map(unpacker.decompress, iter(partial(cell.read, _PIECE), b""))
     if not unpacker.eof:
         raise zlib.error("the blob is cut short")
 

@@ -240,8 +240,8 @@ class Timeline:
         """Return what a tombstone over these ids would erase, in order."""
         return self._select(_COVERED, json.dumps(list(ids)))
 
-    def blob(self, hash: str) -> bytes:
-        return read_blob(self._db, hash)
+    def blob(self, hash: str, start: int = 0, end: int | None = None) -> bytes:
+        return read_blob(self._db, hash, start, end)
 
     def copy_blob(self, hash: str, write: Write) -> None:
         """Write a blob without holding all of it. Other threads' statements wait meanwhile."""

@@ -1,5 +1,6 @@
 import base64
 import hashlib
+import itertools
 import random
 import sqlite3
 import tracemalloc
@@ -101,8 +102,10 @@ def test_a_large_file_is_stored_and_copied_out_with_no_second_copy_in_memory():
     assert zlib.decompress(database_of(timeline).value("SELECT packed FROM blobs")) == data
 
 
-def test_damage_to_a_large_file_is_found(monkeypatch):
+@pytest.mark.parametrize("piece", [1000, blobs._PIECE])
+def test_damage_to_a_large_file_is_found(monkeypatch, piece):
     monkeypatch.setattr(blobs, "_LARGE", 10)
+    monkeypatch.setattr(blobs, "_PIECE", piece)
     hold(timeline := Timeline(None), FILE)
     with database_of(timeline).open_cell("blobs", "packed", 1, readonly=False) as cell:
         cell[100:104] = b"oops"
@@ -136,3 +139,20 @@ def test_only_a_redaction_empties_a_note_and_its_links_stay():
         database_of(timeline).execute(
             'UPDATE entries SET content = \'{"words":"forged"}\' WHERE seq = 1'
         )
+
+
+@pytest.mark.parametrize("data", [FILE * 30, wrapped(FILE) * 3], ids=["a file", "with parts"])
+@pytest.mark.parametrize("large", [10, blobs._LARGE])
+def test_any_range_comes_back(data, large, monkeypatch):
+    monkeypatch.setattr(blobs, "_LARGE", large)
+    (hash,) = hold(timeline := Timeline(None), data).blobs
+    edges = [0, 1, 40_000, blobs._BLOCK, blobs._PIECE, len(data) - 1, len(data), 10**9]
+    for start, end in itertools.combinations_with_replacement(sorted(edges), 2):
+        assert timeline.blob(hash, start, end) == data[start:end]
+
+
+@pytest.mark.parametrize("size", [blobs._BLOCK * n + more for n in (1, 2) for more in (-1, 0, 1)])
+def test_a_large_file_of_any_length_is_in_zlibs_format(size, monkeypatch):
+    monkeypatch.setattr(blobs, "_LARGE", 10)
+    hold(timeline := Timeline(None), data := random.Random(4).randbytes(size))
+    assert zlib.decompress(database_of(timeline).value("SELECT packed FROM blobs")) == data

@@ -1,8 +1,12 @@
 """Uploading files, and playing a recording from a timestamp."""
 
+import random
+import tracemalloc
+
 import pytest
 from playwright.sync_api import expect
 
+from brainmail.actions import save
 from brainmail.agents import recordings
 from tests.support.articles import receive
 from tests.support.pictures import drawn, encoded, mail_with
@@ -55,8 +59,32 @@ def test_a_recording_is_served_in_ranges(brain, client):
     assert client.get(f"/items/{picture.id}/recording").status_code == 404
 
 
+@pytest.mark.parametrize("size", [20_000_000, 40_000_000], ids=["compressed", "large"])
+def test_a_seek_holds_only_its_range_in_memory(brain, client, monkeypatch, size):
+    monkeypatch.setattr("brainmail.web.pages.items._OPEN_RANGE", 1000)
+    data = recorded(noise(1)) + random.Random(1).randbytes(size)
+    (item,) = save.add_files(brain, [("a.m4a", data)], "")
+    tracemalloc.start()
+    try:
+        answer = client.get(f"/items/{item.id}/recording", headers={"Range": "bytes=15000000-"})
+        assert tracemalloc.get_traced_memory()[1] < 3_000_000
+    finally:
+        tracemalloc.stop()
+    assert answer.content == data[15_000_000:15_001_000]
+    assert answer.headers["content-range"] == f"bytes 15000000-15000999/{len(data)}"
+
+
+def test_a_linked_recording_is_served_in_ranges(brain, client, web):
+    data = recorded(noise(1))
+    brain.add(web.serve("/a.m4a", data, headers={"Content-Type": "audio/mp4"}))
+    brain.process()
+    answer = client.get(f"/items/{brain.items()[0].id}/recording", headers={"Range": "bytes=-5"})
+    assert answer.content == data[-5:]
+
+
 def test_an_uploaded_talk_plays_from_a_timestamp_and_goes_on_playing(brain, page, monkeypatch):
     monkeypatch.setattr(recordings, "LONGEST_MEMO_SECONDS", 10)
+    monkeypatch.setattr("brainmail.web.pages.items._OPEN_RANGE", 4000)
     parts = [silence(40), spoken("The meeting is in the morning."), silence(90)]
     page.goto(page.url.rstrip("/") + "/add")
     talk = {"name": "talk.m4a", "mimeType": "audio/x-m4a", "buffer": recorded(*parts)}

@@ -30,6 +30,7 @@ _FOR_DRAWINGS = {
 
 # Starlette serves ranges only of a file on disk, where no copy may be left for `forget` to miss.
 _RANGE = re.compile(r"bytes=(?:(\d{1,15})-(\d{0,15})|-(\d{1,15}))")
+_OPEN_RANGE = 8 * 2**20  # a player that seeks asks for all the rest, and asks again if it gets less
 
 
 def show(request: PageRequest, result: str = "") -> Response:
@@ -136,15 +137,15 @@ def recording(request: PageRequest) -> Response:
     found = request.reader.recording(request.item())
     if not found:
         raise HTTPException(404, "This home holds no recording for that item.")
-    data, media_type = found
-    headers, size = {"Accept-Ranges": "bytes"}, len(data)
+    read, size, media_type = found
+    headers = {"Accept-Ranges": "bytes"}
     asked = _RANGE.fullmatch(request.http.headers.get("range", ""))
     if not asked:
-        return Response(data, headers=headers, media_type=media_type)
+        return Response(read(0, size), headers=headers, media_type=media_type)
     first, last, suffix = asked.groups()
     start = max(0, size - int(suffix)) if suffix else int(first)
-    end = min(size, int(last) + 1) if last else size
+    end = size if suffix else min(size, int(last) + 1 if last else start + _OPEN_RANGE)
     if start >= end:
         return Response(status_code=416, headers={"Content-Range": f"bytes */{size}"})
     headers["Content-Range"] = f"bytes {start}-{end - 1}/{size}"
-    return Response(memoryview(data)[start:end], 206, headers, media_type)
+    return Response(read(start, end), 206, headers, media_type)
