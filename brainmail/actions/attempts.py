@@ -31,11 +31,12 @@ def attempt_at(library: Library, item: Item) -> Attempt | None:
     if item.state == "ready" and not was_asked:
         return None
     steps = in_order(filter(None, (history.last_attempt() for history in histories)))
-    last = steps[-1] if steps and steps[-1].kind != kinds.REQUEST else None
+    tries = in_order(filter(None, (history.last_try() for history in histories)))
+    last = tries[-1] if tries else None
     due, links = DueTable(library), [save.id for save in item.saves]
     is_offline, next_at = any(map(due.is_held, links)), due.next_download(links)
     is_later = bool(next_at and next_at > clock.now())
-    is_open = bool(next_at) or not last or last.kind == kinds.RESPONSE
+    is_open = bool(next_at) or not steps or steps[-1].kind in (kinds.REQUEST, kinds.RESPONSE)
     return Attempt(
         tried_at=clock.from_ns(last.timestamp) if last else None,
         failure=item.error or (last.text("message") if last else ""),

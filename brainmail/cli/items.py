@@ -290,6 +290,7 @@ def _marks(item: Item) -> list[str]:
 
 def _in_full(reader: "Reader", item: Item) -> list[str]:
     text, aside, zone = reader.text(item), reader.aside(item), reader.zone
+    next_at = attempt.next_at if (attempt := reader.attempt(item)) else None
     fields = {
         "Link": "\n".join(dict.fromkeys(save.url for save in item.saves if save.url)),
         "By": item.author,
@@ -299,7 +300,8 @@ def _in_full(reader: "Reader", item: Item) -> list[str]:
         "State": ", ".join(_marks(item)),
         "Remind": ", ".join(map(_day_and_time, item.reminders)),
         "Snoozed": item.snoozed_until and f"until {item.snoozed_until}",
-        "Error": item.error,
+        "Error": attempt.failure if attempt and next_at else item.error,
+        "Retry": next_at and f"{next_at.astimezone(zone):%Y-%m-%d %H:%M}",
         "Notice": "\n".join(item.notices),
         "Note": item.note,
         "Remarks": "\n".join(_remark(each, zone) for each in item.annotations),

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from brainmail.clock import from_ns
+from brainmail.fetch.failures import UNOPENED
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry, in_order
 
@@ -121,6 +122,12 @@ class History:
         """Return the latest step in getting its page: a request, a response, or an outcome."""
         steps = (entry for entry in reversed(self.derived) if agent_concerned(entry) in PAGE_AGENTS)
         return next((step for step in steps if not is_recheck(step)), None)
+
+    def last_try(self) -> Entry | None:
+        """Return the latest response or outcome, which stands while a retry waits its turn."""
+        steps = (entry for entry in reversed(self.derived) if agent_concerned(entry) in PAGE_AGENTS)
+        tries = (e for e in steps if e.kind != kinds.REQUEST and e.text("reason") != UNOPENED)
+        return next(tries, None)
 
     @property
     def is_thought(self) -> bool:

@@ -181,7 +181,9 @@ class ItemBuilder:
             summarised = item.summary or any(e.agent == kinds.SUMMARY_AGENT for e in self._derived)
             return item if summarised else replace(item, state="pending")
         if not (failure := self._reading_failure()):
-            return replace(item, state="pending")
+            tries = in_order(filter(None, map(History.last_try, self.histories)))
+            error = tries[-1].text("message") if tries else ""
+            return replace(item, state="pending", error=error or None)
         return replace(
             item,
             state="failed" if all(map(_is_over, self._attempts)) else "pending",

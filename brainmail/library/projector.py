@@ -26,7 +26,7 @@ from brainmail.timeline.database import dump_json
 from brainmail.timeline.entry import REDACTED, Entry, in_order
 from brainmail.timeline.store import Timeline
 
-VERSION = 19
+VERSION = 20
 
 _TABLES = """
 -- The change log outlives a rebuild, so that indexes fed from it stay right.

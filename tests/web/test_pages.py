@@ -242,3 +242,20 @@ def test_a_retry_is_under_way_before_any_agent_has_seen_it(brain, client, web):
     (item,) = brain.items()
     client.post(f"/items/{item.id}/retry")
     assert "data-trying" in client.get(f"/items/{item.id}").text
+
+
+@pytest.mark.parametrize("status", [404, 429])
+def test_a_retry_that_waits_for_its_host_keeps_the_reason(brain, home, client, web, status):
+    pause = {"Retry-After": 3600}
+    for url in (web.serve("/a", "No.", status, pause), web.serve("/b", "No.", 429, pause)):
+        brain.add(url)
+        brain.process()
+    (item,) = (item for item in brain.items() if item.url == web.url("/a"))
+    for _ in range(2):
+        client.post(f"/items/{item.id}/retry")
+        brain.process()
+    (trouble,) = texts(client.get(f"/items/{item.id}"), ".trouble")
+    assert all(words in trouble for words in (item.error, "Last tried", "The next try is"))
+    shown = home.run("show", item.id).stdout
+    assert item.error in shown and item.error in home.run("list").stdout
+    assert f"Retry:   {Reader(brain).attempt(item).next_at:%Y-%m-%d %H:%M}" in shown
