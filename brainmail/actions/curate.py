@@ -107,6 +107,12 @@ def plan_merge(brain: "Brain", source: str, target: str) -> Merge | None:
     return Merge(merged, kept, len(ids))
 
 
+def as_rename(brain: "Brain", source: str, target: str) -> str:
+    """Say what a merge that has no plan would do, since its target may be a typo."""
+    name, hint = _existing(brain.library, source).name, _nearest(brain.library, target)
+    return f'No other topic is called "{target}", so "{name}" will only be renamed.{hint}'
+
+
 def merge_topics(brain: "Brain", source: str, target: str) -> Result:
     """File everything under `source` as `target`, later saves too. A new name is a rename."""
     if not (merge := plan_merge(brain, source, target)):
@@ -120,7 +126,8 @@ def _existing(library: "Library", name: str) -> "Topic":
     key = library.topic_key(_meant(library, name))
     if topic := next((topic for topic in library.topics() if topic.key == key), None):
         return topic
-    raise BrainmailError(f'No item has the topic {name!r}. "brainmail topics" lists them.')
+    hint = _nearest(library, name) or ' "brainmail topics" lists them.'
+    raise BrainmailError(f"No item has the topic {name!r}.{hint}")
 
 
 def _meant(library: "Library", name: str) -> str:
@@ -194,24 +201,26 @@ def mute(library: "Library", topic: str, muted: bool = True) -> Result:
     """Keep a topic out of resurfacing, or let it back in."""
     from brainmail.library.library import Selection
 
-    meant = _meant(library, _topic_name(topic))
+    meant, before = _meant(library, _topic_name(topic)), library.muted_keys()
     # Unmuting by a synonym also ends a mute that an older library holds under it.
     library.timeline.append(kinds.MUTE, {"topic": meant, "muted": muted, "exact": muted})
     number = library.count(Selection(topic=meant))
     items, head = count_of(number, "item"), f"{'Muted' if muted else 'Unmuted'}: {topic}"
+    hint = "" if number else _nearest(library, topic)
     if muted and not number:
-        return Result(f"{head}. {_on_empty_topic(library, topic)}", head)
+        return Result(f"{head}. No item has that topic, so nothing stays away yet.{hint}")
+    if not muted and library.muted_keys() == before:
+        return Result(f"{topic} was not muted.{hint}")
     effect = f"stays out of resurfacing until “unmute {topic}”" if muted else "can come back again"
     return Result(f"{head} ({items}) {effect}.", head)
 
 
-def _on_empty_topic(library: "Library", name: str) -> str:
+def _nearest(library: "Library", name: str) -> str:
     from difflib import get_close_matches
 
     topics = {topic.name.lower(): topic.name for topic in library.topics()}
     near = [f"“{topics[each]}”" for each in get_close_matches(name.lower(), topics)]
-    said = "No item has that topic, so nothing stays away yet."
-    return f"{said} Nearest: {listed(near)}." if near else said
+    return f" Nearest: {listed(near)}." if near else ""
 
 
 def _topic_name(typed: str) -> str:

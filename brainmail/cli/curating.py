@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from brainmail.actions.curate import merge_topics, plan_merge, rename_topic
+from brainmail.actions.curate import as_rename, merge_topics, plan_merge, rename_topic
 from brainmail.actions.table import Action, offered_by, perform, perform_all
 from brainmail.cli.console import (
     AsJson,
@@ -120,13 +120,12 @@ def merge(
     target: Annotated[str, typer.Argument(metavar="INTO")],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """File everything under FROM as INTO, now and from now on."""
+    """File everything under FROM as INTO, now and from now on. A new name only renames FROM."""
     with open_brain(context) as brain:
-        if plan := plan_merge(brain, source, target):
-            remark(str(plan))
-            # A script is not asked: it could not answer, and "undo" takes a merge back.
-            if not yes and sys.stdin.isatty() and choose("Merge them?", "yes", "no") == "no":
-                raise BrainmailError("Nothing was merged.")
+        remark(str(plan_merge(brain, source, target) or as_rename(brain, source, target)))
+        # A script is not asked: it could not answer, and "undo" takes a merge back.
+        if not yes and sys.stdin.isatty() and choose("Go ahead?", "yes", "no") == "no":
+            raise BrainmailError("Nothing was changed.")
         report(merge_topics(brain, source, target))
 
 

@@ -76,6 +76,7 @@ def test_the_library_as_it_stood(home, ids):
         (("replay", "download"), 2, "brainmail retry"),
         (("replay", "model_summary"), 2, "[model]"),
         (("topics", "merge", "Knitting", "Crafts"), 1, "No item has the topic 'Knitting'"),
+        (("topics", "rename", "Bakng", "Bread"), 1, "Nearest: “Baking”"),
         (("tag", "{id}", "+"), 2, "topic"),
         (("tag", "{id}", "-knitting"), 0, "had no topic 'knitting'"),
         (("list", "--as-of", "May"), 2, "YYYY-MM-DD"),
@@ -104,3 +105,21 @@ def test_a_topic_is_renamed_and_merged_and_each_is_undone(home, ids):
     assert titles(home, "--topic", "Bread") == [SOURDOUGH]
     home.run("undo")
     assert home.run("topics").stdout == before
+
+
+def test_muting_what_no_item_has_or_unmuting_what_is_not_muted_says_so(home, ids):
+    assert home.run("mute", "Bakng").stdout == (
+        "Muted: Bakng. No item has that topic, so nothing stays away yet. Nearest: “Baking”.\n"
+    )
+    assert home.run("mute", "Bakng", "--undo").stdout == "Unmuted: Bakng\n"
+    assert home.run("mute", "Baking").stdout == "Muted: Baking\n"
+    assert home.run("mute", "Bakng", "--undo").stdout == "Bakng was not muted. Nearest: “Baking”.\n"
+    assert home.run("mute", "Oceans", "--undo").stdout == "Oceans was not muted.\n"
+
+
+def test_a_merge_into_a_new_name_is_told_as_a_rename(home, ids):
+    done = home.run("topics", "merge", "baking", "Ocaens")
+    assert done.stderr == (
+        'No other topic is called "Ocaens", so "Baking" will only be renamed. Nearest: “Oceans”.\n'
+    )
+    assert done.stdout == '"Baking" is now called "Ocaens".\n'
