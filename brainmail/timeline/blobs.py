@@ -10,7 +10,6 @@ import base64
 import io
 import json
 import re
-import struct
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
@@ -24,7 +23,6 @@ Write = Callable[[bytes], object]
 
 _LARGE = 32 * 2**20
 _PIECE = 2**18
-_BLOCK = 0xFFFF  # the most that zlib's format holds uncompressed under one header
 _HASH = re.compile(r"[0-9a-f]{64}")
 _SMALLEST_PART = 16_000  # encoded bytes; a smaller file is not worth two more rows
 _BASE64_BODY = re.compile(
@@ -94,22 +92,23 @@ def _insert(db: Database, blob: Blob) -> bool:
 
 
 def _insert_large(db: Database, blob: Blob) -> bool:
-    """Write zlib's format uncompressed, and by hand, so that its size is known beforehand.
-
-    SQLite holds the zeros for a moment, to show them to a trigger. That is the only copy.
-    """
-    data, starts = blob.data, range(0, len(blob.data), _BLOCK)
-    size = 2 + 5 * len(starts) + len(data) + 4
+    """SQLite holds the zeros for a moment, to show them to a trigger. That is the only copy."""
+    size = sum(map(len, _framed(blob.data)))
     if not db.execute("INSERT INTO blobs VALUES (?, zeroblob(?))", blob.hash, size):
         return False
     rowid = db.value("SELECT rowid FROM blobs WHERE hash = ?", blob.hash)
     with db.open_cell("blobs", "packed", rowid, readonly=False) as cell:
-        cell.write(b"\x78\x01")
-        for start in starts:
-            length = len(block := data[start : start + _BLOCK])
-            cell.write(struct.pack("<?2H", start == starts[-1], length, length ^ 0xFFFF) + block)
-        cell.write(struct.pack(">I", zlib.adler32(data)))
+        for piece in _framed(blob.data):
+            cell.write(piece)
     return True
+
+
+def _framed(data: bytes) -> Iterator[bytes]:
+    """Yield the data in zlib's format, uncompressed."""
+    framer = zlib.compressobj(0)
+    for start in range(0, len(data), _PIECE):
+        yield framer.compress(data[start : start + _PIECE])
+    yield framer.flush()
 
 
 def read_blob(db: Database, hash: str, start: int = 0, end: int | None = None) -> bytes:

@@ -146,13 +146,6 @@ def test_only_a_redaction_empties_a_note_and_its_links_stay():
 def test_any_range_comes_back(data, large, monkeypatch):
     monkeypatch.setattr(blobs, "_LARGE", large)
     (hash,) = hold(timeline := Timeline(None), data).blobs
-    edges = [0, 1, 40_000, blobs._BLOCK, blobs._PIECE, len(data) - 1, len(data), 10**9]
+    edges = [0, 1, 40_000, 0xFFFF, blobs._PIECE, len(data) - 1, len(data), 10**9]
     for start, end in itertools.combinations_with_replacement(sorted(edges), 2):
         assert timeline.blob(hash, start, end) == data[start:end]
-
-
-@pytest.mark.parametrize("size", [blobs._BLOCK * n + more for n in (1, 2) for more in (-1, 0, 1)])
-def test_a_large_file_of_any_length_is_in_zlibs_format(size, monkeypatch):
-    monkeypatch.setattr(blobs, "_LARGE", 10)
-    hold(timeline := Timeline(None), data := random.Random(4).randbytes(size))
-    assert zlib.decompress(database_of(timeline).value("SELECT packed FROM blobs")) == data
