@@ -95,6 +95,27 @@ def test_news_of_to_dos(text, expected):
     assert gist(text, Listing(names, [1, 2, 3, 4], todos={1, 2, 3})) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Did the bank, the council has to wait", "snooze 1; aside"),
+        ("Bank is done. Council next week", "snooze 1 next week; aside"),
+        ("bank done, council not yet", "leave 1; aside"),
+        ("Got the boxes", "leave 2; aside"),
+        ("Got the boxes and the tape", "leave 2; aside"),
+        ("Got the boxes, tape and labels", "done 2"),
+        ("got tape and boxes and labels", "done 2"),
+        ("Changed my address", "done 1"),
+        ("Done with 2, the boxes were dear", "done 2; aside"),
+        ("Called the optician", "done 3"),
+    ],
+)
+def test_a_to_do_for_several_things_is_done_only_with_all_of_them(text, expected):
+    names = {1: "Change address with the bank and the council", 2: "Get boxes, tape and labels"}
+    names[3] = "Call the optician and ask about lenses"
+    assert gist(text, Listing(names, [1, 2, 3], todos={1, 2, 3})) == expected
+
+
 def test_the_sentences_of_a_new_note_keep_their_order():
     note = parse_commands("Done 2. Bought a new bike. Remind me to insure it in May", LISTING).note
     assert note == "Bought a new bike.\nRemind me to insure it in May"

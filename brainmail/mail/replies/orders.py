@@ -40,7 +40,13 @@ from brainmail.mail.replies.references import (
     numbers_alone,
     stem_set,
 )
-from brainmail.mail.replies.reports import NOT_YET, reported_done, to_dos_in, will_try_again
+from brainmail.mail.replies.reports import (
+    NOT_YET,
+    is_partial,
+    reported_done,
+    to_dos_in,
+    will_try_again,
+)
 from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 
 _MAY_BE_TALK = {PRAISE, LEAVE, DISMISS, NOT_NOW, "read", "move", "deleted", "more", "full"}
@@ -108,6 +114,9 @@ class ClauseReader:
         reasons: dict[str, ItemNumbers] = {}
         for place, clause in enumerate(clauses):
             if commands := self._of_or_doubt(clauses, place, written):
+                if self._is_half_done(commands[0], clause, clauses[place + 1 :]):
+                    commands = [Command(UNREAD, commands[0].numbers)]
+                    reasons[_as_typed(clause, written)] = commands[0].numbers
                 # In "rang them, booked in for the 20th", the day is all that is new.
                 is_no_news = {*commands} <= {*self.commands}
                 is_report = commands[0].verb == "done" and not clause.verbs
@@ -140,6 +149,14 @@ class ClauseReader:
         self.passed_over |= passed_over if is_understood else {}
         self.reasons |= reasons if is_understood else {}
         return is_understood
+
+    def _is_half_done(self, command: Command, clause: Clause, after: list[Clause]) -> bool:
+        listing = self.references.listing
+        if command.verb != "done" or len(command.numbers) != 1:
+            return False
+        (number,) = command.numbers
+        reply = [*self._heard, *after]
+        return number in listing.todos and is_partial(clause, listing.names[number], reply)
 
     def _purpose(self, clause: Clause, written: str) -> str:
         """Return what "remind me on Monday to share it with Kim" is for, to come back with it."""

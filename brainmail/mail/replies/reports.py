@@ -1,6 +1,7 @@
 """Which to-do a reply reports as done in words of its own: "rent's paid", "rang the vet"."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 from brainmail.mail.replies.clauses import Clause
@@ -11,7 +12,7 @@ from brainmail.text.stems import stem
 from brainmail.text.todos import is_task_verb
 
 _TASK_START = re.compile(r"(?:^|[,;:] |\b(?:to|must|please) )(?!remind me)([\w-]+)")
-_LIGHT_VERB = re.compile(r"(?:i |i've |we |just )*(got|had) (?:the|my|our|some) ")  # else a filler
+_LIGHT_VERB = re.compile(r"(?:i |i've |we |just )*(got|had) (\w+)")
 _STILL_AHEAD = re.compile(r"\b(?:be|being|get|gets|getting|want|need)\b")
 _DAY_AHEAD = re.compile(r"(?!for |until |till ).*\b(?:tomorrow|tonight|next|in|by|later)\b")
 NOT_YET = ("negation", "future", "hedge", "partly", "mistake")
@@ -22,7 +23,8 @@ _HANDED_IN = re.compile(
 _IN_PLACE = re.compile(r"(?:'s|\bis|\bare) (out|up|off)(?: now)?$")
 _WILL = re.compile(r"i(?:'ll| will) ")
 _HANDING = ("gone", "went", "put", "turned")
-_DETAIL = re.compile(r" (about|for|with|at|on|via|by|from|over|through|using) .*")
+_PREPOSITION = "about|for|with|at|on|via|by|from|over|through|using"
+_DETAIL = re.compile(rf" ({_PREPOSITION}) .*")
 
 
 def reported_done(clause: Clause, listing: Listing, named: ItemNumbers) -> ItemNumbers:
@@ -52,6 +54,28 @@ def has_deed_of(clause: Clause, name: str) -> bool:
     return any(_is_past_of(word, verb) for word in clause.unknown)
 
 
+def is_partial(clause: Clause, name: str, reply: Sequence[Clause]) -> bool:
+    """Whether it is on only some of a to-do's things, as "got the tea" is for "Get tea and jam"."""
+    things = _things(name)
+    if not any(thing & stem_set(clause.text) for thing in things):
+        return False
+    ahead = (*NOT_YET, "setback")
+    reports = (c for c in reply if not ({*c.verbs} - {"done"} or c.days or any(map(c.has, ahead))))
+    said = stem_set(" ".join(c.text for c in (clause, *reports)))
+    return not all(thing & said for thing in things)
+
+
+def _things(name: str) -> list[frozenset[str]]:
+    """Return the stems of each object that "and" joins. A second verb only adds to the deed."""
+    _, rest = _task(name)
+    if any(map(is_task_verb, re.findall(r" (?:and|&) (\w+) ", rest))):
+        return []
+    phrases = re.split(rf" (?:{_PREPOSITION}|to|before|in) |[;:(]", rest)
+    joined = next((each for each in phrases if re.search(" (?:and|&) ", each)), "")
+    things = (stem_set(part) - stop_words("en") for part in re.split(" (?:and|&) |, ", joined))
+    return [*filter(None, things)]
+
+
 def will_try_again(clause: Clause) -> bool:
     """Whether it only says that the user will have another go: "I'll ring them", "I'll drop by"."""
     deeds = {*_deeds_of("contacting"), *_deeds_of("going")}
@@ -76,7 +100,8 @@ def _reports(clause: Clause, name: str, is_meant: bool) -> bool:
     if not verb:  # any word may be one, as in "Car wash"
         alike = {*rest.split(), *_deeds_of("any")}
     said = [w for w in _without_detail(clause, rest) if w not in (*stop_words("en"), "back")]
-    if light := _LIGHT_VERB.match(clause.text):
+    light = _LIGHT_VERB.match(clause.text)
+    if light and light[2] in ("the", "my", "our", "some", "them", *rest.split()):  # else a filler
         said = [light[1], *said] if any(_is_past_of(light[1], each) for each in alike) else said
     past = next((word for word in said if any(_is_past_of(word, each) for each in alike)), None)
     others = stem_set(" ".join(word for word in said if word not in (past, *_HANDING)))

@@ -51,8 +51,9 @@ _FOR_A_LIST = re.compile(
     rf"|(?:\S+ ){{0,4}}{_SAVES} (?:{_CHOSEN_BY}|from (?!today|yesterday|this\b)))"
 )
 _ASIDE = re.compile(
-    r"(?:(?:oh|also|and|but|btw|by the way|p\.? ?s|please|pls|ok(?:ay)?|so|hm+|um+|hey|honestly|tbh"
-    r"|actually|anyway|yeah|well|wow|ugh|sorry|(?:quick )?(?:question|q)(?=[,:]))\b[,:.]* ?)*",
+    r"(?:(?:oh|also|and|but|btw|by the way|p\.? ?s|please|pls|ok(?:ay)?|hm+|um+|hey|honestly|tbh"
+    r"|so(?! \w+ #?\d+[.!]*$)|actually|anyway|yeah|well|wow|ugh|sorry"
+    r"|(?:quick )?(?:question|q)(?=[,:]))\b[,:.]* ?)*",
     re.I,
 )
 POLITE = re.compile(
