@@ -4,13 +4,17 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise, zip_longest
 
+from brainmail.models.words import is_ordinary
 from brainmail.text.sentences import UNSPACED, language_of, sentences
 from brainmail.text.stems import content_stems
 
 # Each match counts as one token: up to three letters, a digit, a mark, a space that joins no word.
 _ASCII_TOKEN = re.compile(r"[A-Za-z][a-z]{0,2}|[!-~]|[\x00-\x1f]| (?![A-Za-z])")
+_WORD = re.compile(r"(?<= )[A-Za-z][a-z]{3,19}\b")
+_LETTERS_A_KNOWN_TOKEN = 8
 # Keys, hashes and base64 split into far smaller pieces than words do.
 _GIBBERISH = re.compile(r"[A-Za-z0-9+/=]{24,}")
 _ACCENTED = re.compile("[\u00c0-\u024f]")
@@ -31,6 +35,7 @@ _TOKENS_A_JOINT = 2
 def estimate_tokens(text: str) -> int:
     """An estimate that errs high, as a prompt that is too long loses its start without a word."""
     tokens = len(_ASCII_TOKEN.findall(text)) + sum(map(len, _GIBBERISH.findall(text))) // 4
+    tokens -= sum(map(_saved_if_known, _WORD.findall(text)))
     if text.isascii():
         return tokens
     # No tokenizer spends more than a token on a byte, and all know the commonest scripts better.
@@ -38,6 +43,13 @@ def estimate_tokens(text: str) -> int:
     saved = sum(map(len, UNSPACED.findall(text))) + len(_GREEK_OR_CYRILLIC.findall(text))
     # An accented letter also breaks its word in two.
     return tokens + other_bytes - saved * 3 // 4 + len(_ACCENTED.findall(text))
+
+
+@lru_cache(maxsize=20_000)
+def _saved_if_known(word: str) -> int:
+    """Every tokenizer has the ordinary English words whole, or nearly so."""
+    fewer = math.ceil(len(word) / 3) - math.ceil(len(word) / _LETTERS_A_KNOWN_TOKEN)
+    return fewer if is_ordinary(word) else 0
 
 
 def fit(text: str, tokens: int, focus: str = "") -> str:

@@ -91,3 +91,10 @@ def test_the_token_estimate_errs_high(host, text):
     with ollama.Client(host, trust_env=False) as server:
         counted = server.generate(TINY_MODEL, text, raw=True, options=options).prompt_eval_count
     assert counted <= estimate_tokens(text) <= 2.5 * counted
+
+
+def test_plain_english_is_not_counted_much_longer_than_it_is(host):
+    options = {"num_ctx": CONTEXT, "num_predict": 1}
+    with ollama.Client(host, trust_env=False) as server:
+        counted = server.generate(TINY_MODEL, FERRY, raw=True, options=options).prompt_eval_count
+    assert counted <= estimate_tokens(FERRY) <= 1.3 * counted

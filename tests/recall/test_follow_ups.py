@@ -27,6 +27,7 @@ from brainmail.recall.answers.references import (
     without_remark,
 )
 from brainmail.recall.answers.stretches import CutText
+from brainmail.text import shape as shapes
 from tests.support.articles import shelve
 from tests.support.shelf import titles, with_reranker
 
@@ -486,3 +487,24 @@ def test_after_several_nearest_items_it_is_the_first(brain, ask):
 
 def test_a_summary_is_not_passed_off_as_why_they_gave_up():
     assert asks_beyond_the_gist("Why did they give up?")
+
+
+def test_the_new_one_is_in_the_item_under_discussion(ask):
+    ask("What does the Tarn pump lift?")
+    answer = ask("Is the new one prone to rot?")
+    assert titles([*answer.sources, *answer.nearest]) == [PUMP]
+
+
+def test_a_follow_up_goes_back_to_an_earlier_item_that_it_names(ask):
+    ask("What does a cold frame shelter?")
+    ask("What does the Tarn pump lift?")
+    answer = ask("When does he open the cold frame?")
+    assert titles(answer.sources) == ["Cold frames"] and "at seven" in answer.text
+
+
+def test_an_example_is_the_code_of_an_item_that_has_some(brain):
+    text = "The Tarn valve is set by a script.\nCall it like this:\ntarn --open 3"
+    shelve(brain, "Tarn valves", text=text, shape=shapes.PARAGRAPH * 2 + shapes.CODE)
+    first = brain.recall.ask("How is the Tarn valve set?")
+    answer = brain.recall.ask("Show me an example", history=[first])
+    assert answer.text.startswith("“Call it like this:”\n\n```\ntarn --open 3\n```")

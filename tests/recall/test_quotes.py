@@ -97,6 +97,24 @@ def test_it_says_so_when_an_article_only_uses_what_was_to_be_defined(brain):
 
 
 @pytest.mark.parametrize(
+    "opening, is_defined",
+    [
+        ("We have built a glass cover, codenamed Belljar.", True),
+        ("This post is on Belljar, a glass cover for one plant.", True),
+        ("The new Belljar cover brings glass to single plants.", False),
+    ],
+)
+def test_a_thing_is_explained_where_it_is_brought_in(brain, opening, is_defined):
+    uses = "\n".join(f"Lift Belljar {n} at noon." for n in range(3))
+    boast = "Belljar is one of the largest things that we have made."
+    shelve(brain, "Announcing Belljar", f"{opening}\n{FILLER}\n{uses}\n{boast}")
+    brain.process()
+    text = brain.recall.ask("What is Belljar?").text
+    assert f"“{opening}" in text and "largest" not in text and "noon" not in text
+    assert text.startswith("“") == is_defined
+
+
+@pytest.mark.parametrize(
     "question, sentence, is_answered",
     [
         ("Who painted the Marlow potting shed?", "It was painted by Edda Voss.", True),

@@ -68,7 +68,7 @@ def plan(model, *steps, then):
 
 
 def read_by(model):
-    return re.findall(r"^Title: (.+)", model.prompts[-1], re.M)
+    return re.findall(r'^<item title="(.+?)"', model.requests[-1]["messages"][0]["content"], re.M)
 
 
 def test_code_cites_each_sentence_at_its_own_passage(brain, model):
@@ -203,10 +203,11 @@ def test_it_is_given_whole_articles_notes_dates_and_the_conversation(brain, mode
     first = brain.recall.ask(TWO_HOPS)
     model.answer = "You meant to try this at the pier."
     answer = brain.recall.ask("What concerns the lighthouse lens?", history=[first])
-    *earlier, prompt = (message["content"] for message in model.requests[-1]["messages"])
-    assert earlier == [TWO_HOPS, f"{BORN} {INVENTED} [not in your saves]"]
-    assert text in prompt and "saved 2024-03-10" in prompt
-    assert prompt.count("</item>") == prompt.count("<item>")
+    prompt, said, asked = (message["content"] for message in model.requests[-1]["messages"])
+    assert prompt.endswith(f"</item>\n\n{TWO_HOPS}") and asked.endswith("lighthouse lens?")
+    assert said == f"{BORN} {INVENTED} [not in your saves]"
+    assert text in prompt and 'saved="2024-03-10"' in prompt
+    assert prompt.count("</item>") == prompt.count("<item ")
     assert answer.citations[0].passage == "Try this at the pier"
 
 
@@ -289,6 +290,36 @@ def test_a_number_means_a_source_of_the_models_answer_and_not_a_near_miss(brain,
     assert read_by(model) == [TIDES]
 
 
+def test_a_follow_up_needs_no_plan_and_starts_as_the_last_prompt_did(brain, model):
+    plan(model, {"action": "answer", "items": [DIRECTOR]}, then=BORN)
+    first = brain.recall.ask("Where was Ilse Varnek born?")
+    items = model.prompts[-1].partition("Today is")[0]
+    model.requests.clear()
+    plan(model, "", then="She trained as a surveyor.")
+    assert brain.recall.ask("What did she train as?", history=[first]).model
+    (request,) = model.requests
+    assert DIRECTOR in items and request["messages"][0]["content"].startswith(items)
+
+
+def test_a_follow_up_that_its_items_cannot_answer_is_planned_after_all(brain, model):
+    plan(model, {"action": "answer", "items": [DIRECTOR]}, then=BORN)
+    first = brain.recall.ask("Where was Ilse Varnek born?")
+    steps = {"action": "search", "query": "drought"}, {"action": "answer", "items": [FILM]}
+    plan(model, *steps, then="")
+    planning, lost = model.answer, "The Salt Orchard lost money."
+    model.answer = lambda prompt: (
+        planning(prompt) or (lost if read_by(model) == [FILM] else "Your saves do not say.")
+    )
+    assert brain.recall.ask("Did she lose money?", history=[first]).text == f"{lost} [1]"
+
+
+def test_a_plan_may_name_an_item_by_its_whole_line(brain, model):
+    line = f"{FILM} (films.example, saved 2024-03-10) A film."
+    plan(model, {"action": "answer", "items": [line]}, then=DIRECTED)
+    brain.recall.ask("Compare what I saved today")
+    assert read_by(model) == [FILM]
+
+
 def test_a_plan_may_take_part_of_a_list_or_leave_it_whole(brain, model):
     plan(model, {"action": "answer", "items": [DIRECTOR, FILM]}, then=f"{BORN} {DIRECTED}")
     part = brain.recall.ask("Compare what I saved today")
@@ -311,7 +342,7 @@ def test_a_plan_may_take_part_of_a_list_or_leave_it_whole(brain, model):
 def test_a_plan_filters_by_time_and_the_answer_says_so(brain, model, fields):
     shelve(brain, "Old tides", "Spring tides are the highest.", datetime(2020, 5, 5, tzinfo=UTC))
     brain.process(model=False)
-    search = {"action": "search", "query": "tides", **fields}
+    search = {"action": "filter", "query": "tides", **fields}
     plan(
         model,
         search,

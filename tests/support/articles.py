@@ -82,13 +82,21 @@ def receive(brain, raw, source="imap", live=True):
 
 
 def shelve(
-    brain, title, date=None, topics=(), note="", url=None, summary="It says a thing.", text=None
+    brain,
+    title,
+    date=None,
+    topics=(),
+    note="",
+    url=None,
+    summary="It says a thing.",
+    text=None,
+    **page,
 ):
     """Put a read article in the library, and return its item."""
     url = url or f"https://site.example/{title.replace(' ', '-')}"
     parsed = receive(brain, note_mail(f"{note}\n\n\n{url}", date=date))
     (link,) = brain.timeline.children(parsed.id)
-    content = {"content": text or f"{summary} " * 40, "title": title, "source": "web"}
+    content = {"content": text or f"{summary} " * 40, "title": title, "source": "web", **page}
     with brain.timeline.transaction():
         read = brain.timeline.append("page", content, [link], author="download_agent@1")
         brain.timeline.append("summary", {"summary": summary}, [read], author="summary_agent@1")

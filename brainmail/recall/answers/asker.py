@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 
@@ -10,7 +10,7 @@ from brainmail.library.item import Item, origins
 from brainmail.library.library import Library
 from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailable
 from brainmail.privacy.secrets import secrets_in
-from brainmail.recall.answers.answer import Answer, AnswerText, OnText
+from brainmail.recall.answers.answer import Answer, AnswerText, Citation, OnText
 from brainmail.recall.answers.evidence import Evidence, Paragraph
 from brainmail.recall.answers.planner import MOST_CHOSEN, Planner, View
 from brainmail.recall.answers.prompting import Asked, reading_for
@@ -127,25 +127,25 @@ class Asker:
     def _write(self, model: ModelClient, asked: Asked, evidence: Evidence) -> Evidence | None:
         """Have the model answer. If its words stand in the draft, return what it answered from."""
         draft, unsent = self._draft, self._unsent(evidence)
-        writer = Writer(draft)
-        failure = None
+        writer, reading, failure = Writer(draft), None, None
         try:
-            planned = self._planned(model, asked, evidence)
-            if not planned.sources:
-                return None
-            reading = reading_for(model, self._view.library, asked, planned.sources)
-            self._listener.progress(f"Reading {_named(reading.items)}")
-            if planned.is_list:  # which is numbered in its own order, whatever prose cites first
-                draft.citations += evidence.sources
-            writer.write(model, reading, planned.lead)
+            for planned in self._choices(model, asked, evidence):
+                writer = Writer(draft)
+                reading = reading_for(model, self._view.library, asked, planned.sources)
+                self._listener.progress(f"Reading {_named(reading.items)}")
+                if planned.is_list:  # which is numbered in its own order, whatever is cited first
+                    draft.citations += evidence.sources
+                writer.write(model, reading, planned.lead)
+                if draft.text or not writer.declined:
+                    break
         except (ModelUnavailable, AnswerRejected) as error:
             failure = error
             self._listener.remark(f"Quoting, as the model cannot answer: {error}")
-        if not writer.is_sound:
+        if not (reading and writer.is_sound):
             draft.start_again(_RETRACTED)
             if writer.declined and not (unsent or evidence.is_list or evidence.is_sure):
                 decline(draft, evidence)
-            elif not (failure or writer.declined):
+            elif reading and not (failure or writer.declined):
                 self._listener.remark("Quoting, as your saves do not bear out the model's answer.")
             return None
         # It has read every item, cited or not, and the conversation.
@@ -157,25 +157,35 @@ class Asker:
             quote(draft, replace(evidence, quoted=rest))
         return planned
 
+    def _choices(self, model: ModelClient, asked: Asked, evidence: Evidence) -> Iterator[Evidence]:
+        """Yield what the model is to read, and then what else it may if that has no answer.
+
+        The server still holds a follow-up's items from the last turn, unless a plan comes between.
+        """
+        found = [source for source in evidence.sources if not self._view.library.hides(source.item)]
+        at_hand = [each for each in found if each.item.id in evidence.discussed]
+        if at_hand:
+            yield _as_prose(evidence, at_hand)
+        planned = self._planned(model, asked, evidence, found)
+        if {each.item.id for each in planned.sources} - {each.item.id for each in at_hand}:
+            yield planned
+
     def _unsent(self, evidence: Evidence) -> list[Paragraph]:
         """Return the quotes from items that the model may not see."""
         hides = self._view.library.hides
         return [each for each in evidence.quoted if each.source and hides(each.source.item)]
 
-    def _planned(self, model: ModelClient, asked: Asked, evidence: Evidence) -> Evidence:
+    def _planned(
+        self, model: ModelClient, asked: Asked, evidence: Evidence, found: list[Citation]
+    ) -> Evidence:
         """Return what the model is to read, with what code says ahead of its answer as `lead`."""
-        found = [source for source in evidence.sources if not self._view.library.hides(source.item)]
         planner = Planner(model, self._view, asked, self._listener.progress)
         chosen = [] if model.is_small else planner.choose(found)
         ids, found_ids = ({each.item.id for each in part} for part in (chosen, found))
         takes_all = len(ids & found_ids) >= min(len(found), MOST_CHOSEN)
         if evidence.is_list and (takes_all or not chosen):
             return replace(evidence, sources=found)
-        # No list and no nearest items are shown, so the user's numbers cannot mean them.
-        listing = {k: v for k, v in evidence.listing.items() if k not in ("items", "nearest")}
-        plain = replace(
-            evidence, sources=found, lead=evidence.scope, is_list=False, listing=listing
-        )
+        plain = _as_prose(evidence, found)
         if not chosen:
             return plain
         if evidence.legend:  # a plan adds to what the user pointed at
@@ -204,6 +214,12 @@ class Asker:
 
     def _draw_on(self, items: Sequence[Item]) -> None:
         self.drawn_on += origins([item for item in items if not self._library.hides(item)])
+
+
+def _as_prose(evidence: Evidence, sources: Sequence[Citation]) -> Evidence:
+    """No list and no nearest items are shown, so the user's numbers cannot mean them."""
+    listing = {k: v for k, v in evidence.listing.items() if k not in ("items", "nearest")}
+    return replace(evidence, sources=sources, lead=evidence.scope, is_list=False, listing=listing)
 
 
 def _named(items: Sequence[Item]) -> str:

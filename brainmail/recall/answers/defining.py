@@ -21,11 +21,15 @@ _IS = r"(?:(?:is|are) (?:an?|the|one of|when|short for)|refers? to|stands for|is
 # The surest first. "@" stands for the thing.
 _FORMS = (
     rf"^{_ARTICLE}@{_CLASS}{_ASIDE} {_IS}\b",
-    r"\b(?:called|known as|termed) (?:an? |the )?@(?=[.,;:)]| \()",
-    rf"^{_ARTICLE}@{_CLASS}{_ASIDE}(?:, an?| lets| allows| provides| implements| means"
-    r"| acts? as| works? by| (?:occur|happen|arise)s? (?:when|in|if))\b",
+    r"\b(?:called|known as|termed|dubbed|(?:code)?named) (?:an? |the )?@(?=[.,;:)]| \()",
+    r"(?<!\w)@, (?:an?|our new) (?![^,]*\b(?:is|are|was|can|will)\b)",
+    rf"^{_ARTICLE}@{_CLASS}{_ASIDE}(?:, an?| lets| allows| enables| provides| implements"
+    r"| means| acts? as| works? by| (?:occur|happen|arise)s? (?:when|in|if))\b",
     r"\w \(@[);]|\bshort for @\b",  # an abbreviation, where it is spelt out
 )
+ONLY_INTRODUCED = 2 * len(_FORMS)  # the doubt of a first mention that has none of these forms
+_FIRST_MENTIONS = 3
+_RANKED = r"\b(?:is|are) (?:one of|the (?:\w+est|most|only|result))\b"
 
 
 def term_in(question: str) -> str:
@@ -44,15 +48,30 @@ def is_a_name(term: str, question: str) -> bool:
     return not is_described and not (is_definite and not term[0].isupper())
 
 
-def definitions(term: str, text: CutText) -> Iterator[tuple[int, int]]:
-    """Yield how doubtful each defining sentence is, from 0, and its place among the pieces."""
+def definitions(term: str, title: str, text: CutText) -> Iterator[tuple[int, int]]:
+    """Yield how doubtful each sentence is that may explain the term, and its place in the pieces.
+
+    A writer explains a thing on bringing it in. Later, "it is the…" is mostly an opinion.
+    """
     parts = (re.escape(part).replace("'", "['’]") for part in _parts(term))
-    thing = '["“`]?{}s?["”`]?'.format("[ -]".join(parts))
+    thing = '["“`]?{}s?["”`]?'.format("[ -]`?".join(parts))
     forms = [re.compile(form.replace("@", thing), re.IGNORECASE) for form in _FORMS]
-    for place, piece in enumerate(text.pieces):
-        if not (piece.is_verbatim or piece.is_heading):
-            sentence = text.text[piece.start : piece.end]
-            yield from ((doubt, place) for doubt, form in enumerate(forms) if form.search(sentence))
+    named = re.compile(rf"(?<!\w){thing}(?!\w)", re.IGNORECASE)
+    mentions = [
+        (place, sentence)
+        for place, piece in enumerate(text.pieces)
+        if not (piece.is_verbatim or piece.is_heading)
+        and named.search(sentence := text.text[piece.start : piece.end])
+    ]
+    for count, (place, sentence) in enumerate(mentions):
+        is_late = count >= _FIRST_MENTIONS
+        for doubt, form in enumerate(forms):
+            if form.search(sentence) and not (is_late and re.search(_RANKED, sentence)):
+                yield doubt + is_late * len(forms), place
+    if mentions and named.search(title):
+        yield ONLY_INTRODUCED, mentions[0][0]
+    elif mentions[_FIRST_MENTIONS:]:
+        yield ONLY_INTRODUCED + 1, mentions[0][0]
 
 
 def opens_with(term: str, sentence: str) -> bool:

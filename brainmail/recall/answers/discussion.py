@@ -6,22 +6,27 @@ from dataclasses import replace
 
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Library
+from brainmail.models.words import is_ordinary
 from brainmail.recall.answers.answer import Answer, Citation
 from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief, plainly
 from brainmail.recall.answers.facts import SUBJECT_CHARACTERS, Facts
 from brainmail.recall.answers.inquiry import PAGE
-from brainmail.recall.answers.intent import asks_for_a_fact, asks_for_code, like_on
+from brainmail.recall.answers.intent import asks_for_a_fact, asks_for_code, like_on, subject_words
 from brainmail.recall.answers.quoting import gists, quotation
 from brainmail.recall.answers.stretches import CutText
 from brainmail.recall.graph import Neighbour
 from brainmail.recall.search.words import content_words
+from brainmail.text.shape import CODE
 
 Related = Callable[[Item, int], Sequence[Neighbour]]
 
 _PRIVATE = 'That item is private. "brainmail ask" answers from it on your own machine.'
 _WHICH = "Which one? Ask again with its number."
 _MORE = re.compile(r"\b(?:more|else|go on|continue|elaborate|expand)\b(?! simpl)", re.IGNORECASE)
+_BEYOND = re.compile(r"\b(?:compar\w+|differ\w*|contrast|versus|vs|else|\w*others?)\b", re.I)
+_EXAMPLE = re.compile(r"\b(?:an(?:y|other)? |some )?examples?\b", re.IGNORECASE)
 _MORE_WORDS = 130
+_MOST_DISCUSSED = 3
 _MOST_ALIKE = 5
 _MOST_NARROWED = 20
 
@@ -45,7 +50,17 @@ class Discussion:
             return plainly(_WHICH)
         if known and like is not None:
             return self._like(known[0], like)
-        if known and asks_for_code(question):
+        evidence = self._within(question, known, history, subject)
+        is_new = not all(map(is_ordinary, self._facts.lacking(subject_words(question), known)))
+        if is_new or _BEYOND.search(question) or known[_MOST_DISCUSSED:]:
+            return evidence
+        return replace(evidence, discussed=[item.id for item in known])
+
+    def _within(
+        self, question: str, known: Sequence[Item], history: Sequence[Answer], subject: str
+    ) -> Evidence:
+        has_code = len(known) == 1 and CODE in self._library.shape(known[0])
+        if known and asks_for_code(_EXAMPLE.sub("code", question) if has_code else question):
             return self._code_of(known[0], history)
         if asks_for_a_fact(question):
             return self._facts.within(question, known, subject)

@@ -304,7 +304,9 @@ def _chosen(findings: Sequence[Finding], least: float, most: int = _MOST_WORDS) 
     first = best.core
     first = first.to_paragraph_end(min(most, first.words + _REST_OF_PARAGRAPH))
     chosen = [replace(best, stretch=first.completed(most))]
-    for rival in (each for each in findings[1:] if each.score >= best.score - _RIVAL):
+    # Any other passage with the name would pass for a rival to the one that explains it.
+    rivals = () if best.introduces else findings[1:]
+    for rival in (each for each in rivals if each.score >= best.score - _RIVAL):
         # Another article is quoted only if it answers by itself, and about as well.
         if rival.item.id != best.item.id and rival.score < max(least, best.score - 1):
             continue
@@ -324,8 +326,9 @@ def _in_paragraphs(chosen: Sequence[Finding], most: int) -> list[Finding]:
     for place, each in enumerate(chosen):
         others = [other.stretch for other in (*done, *chosen[place + 1 :])]
         room = most - sum(other.words for other in others)
-        whole = each.stretch.to_paragraph_end(room).from_paragraph_start(room).without(others, "")
-        done = _with(done, replace(each, stretch=whole or each.stretch))
+        whole = each.stretch.to_paragraph_end(room)
+        whole = whole if each.introduces else whole.from_paragraph_start(room)
+        done = _with(done, replace(each, stretch=whole.without(others, "") or each.stretch))
     return done
 
 

@@ -10,7 +10,13 @@ from brainmail.analysis.names import name_key
 from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.models.reranker import Pick, Reranker, Titled
-from brainmail.recall.answers.defining import definitions, opens_with, term_in
+from brainmail.recall.answers.defining import (
+    ONLY_INTRODUCED,
+    definitions,
+    is_a_name,
+    opens_with,
+    term_in,
+)
 from brainmail.recall.answers.stretches import CutText, Stretch
 from brainmail.recall.answers.wanted import wanted_by
 from brainmail.recall.search.document import note_beside
@@ -75,6 +81,7 @@ class Finding:
     words: str = ""  # those that answer, if they are known
     margin: float | None = None  # how sure the reranker is of those, if it read the stretch
     odds: float = 0  # its relevance to the question, likewise
+    introduces: bool = False  # the thing that is to be defined
     defines: bool = False
 
     @property
@@ -165,16 +172,18 @@ class Finder:
             (doubt, item, label, text, place)
             for number, item in list(items.items())[:_ITEMS_DEFINING]
             for label, text in self._texts(number, item)
-            for doubt, place in definitions(term, text)
+            for doubt, place in definitions(term, item.title, text)
+            if doubt < ONLY_INTRODUCED or (is_a_name(term, self._question) and not label)
         ]
         if not found:
             return []
-        _, item, label, text, place = min(found, key=lambda each: each[0])
+        doubt, item, label, text, place = min(found, key=lambda each: each[0])
         sentence = Stretch(text, place, place + 1).text
         # What is "called X" has been described just before.
         first = place - (place > 0 and not opens_with(term, sentence))
         stretch = Stretch(text, first, text.starting_at(place, _STRETCH_WORDS // 2).stop)
-        return [Finding(item, stretch, label, score, sentence, defines=True)]
+        stretch, defines = stretch.in_one_section(sentence), doubt < ONLY_INTRODUCED
+        return [Finding(item, stretch, label, score, sentence, introduces=True, defines=defines)]
 
     def is_step(self, first: Finding, second: Finding, name: str, least: float) -> bool:
         """Whether the second answers, with this score or more, after the first has led to it."""

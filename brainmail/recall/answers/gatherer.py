@@ -54,7 +54,9 @@ from brainmail.recall.answers.selecting import Selected, Selector, is_written_on
 from brainmail.recall.search.document import own_words
 from brainmail.recall.search.index import Index
 from brainmail.recall.search.searcher import Remark, Searcher
+from brainmail.recall.search.words import words_of
 from brainmail.text.dates import with_days
+from brainmail.text.stems import english_stems
 from brainmail.text.wording import clipped, count_of
 
 _NO_SUCH_DAYS = 'I cannot tell which days “{}” means. Try "last week" or "from 3 March to 2 May".'
@@ -113,6 +115,7 @@ class Gatherer:
         if last and not (last.citations or "items" in last.listing or means_several(question)):
             in_play = in_play[:1]  # of the nearest items, "it" is the first
         question = without_remark(question)
+        last, in_play = self._gone_back_to(question, history, in_play) or (last, in_play)
         spelt_out = self._spelt_out(question, history, in_play)
         evidence = self._gather(spelt_out, history, listed, last, in_play)
         if spelt_out == question:
@@ -120,6 +123,23 @@ class Gatherer:
         # The answer now repeats words of those items, and must be forgotten with them.
         named = origins([item for item in in_play if not self._library.hides(item)])
         return _after(replace(evidence, drawn_on=[*evidence.drawn_on, *named]), last)
+
+    def _gone_back_to(
+        self, question: str, history: Sequence[Answer], in_play: list[Item]
+    ) -> tuple[Answer, list[Item]] | None:
+        """Return an earlier item whose title has the words that the one under discussion lacks."""
+        if not (history[1:] and has_loose_pronoun(question)):
+            return None
+        words = self._facts.lacking(subject_words(question), in_play)
+        if not words[1:] and all(map(is_ordinary, words)):  # "fast" is in many a title
+            return None
+        named = (
+            (answer, [item])
+            for answer in reversed(history)
+            for item in answer.sources
+            if english_stems(words) <= english_stems(words_of(item.title))
+        )
+        return next(named, None)
 
     def _spelt_out(self, question: str, history: Sequence[Answer], in_play: list[Item]) -> str:
         """Put in the author that "him" stands for, and the days that "before that" does."""

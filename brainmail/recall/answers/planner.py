@@ -45,10 +45,12 @@ _WORDS = ("query", "since", "until", "topic", "author")
 # What a model puts in a field that it was told to leave out.
 _BLANK = re.compile(r"\W*|none|null|n/a|YYYY-MM-DD", re.IGNORECASE)
 _LABEL = re.compile(r"\W*([A-Za-z]+)(?:[.:)\]]|\s*$)")  # "A", or "A. Its title"
+_AFTER_TITLE = re.compile(r" \([^()]*saved \d{4}-.*")  # in an item's line, if all of it is copied
+# A small model fills in every field that it is shown, so filters have a step of their own.
 STEP_SCHEMA = {
     "type": "object",
     "properties": {
-        "action": {"type": "string", "enum": ["search", "open", "related", "answer"]},
+        "action": {"type": "string", "enum": ["search", "filter", "open", "related", "answer"]},
         **{name: {"type": "string"} for name in _WORDS},
         "items": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_CHOSEN},
     },
@@ -138,7 +140,7 @@ class Planner:
     def _do(self, step: dict[str, Any]) -> tuple[list[Citation], list[str]] | None:
         """Return the items that a step gives and the texts that it opens, or None if it is none."""
         action, named = step.get("action"), self._named(step)
-        if action == "search":
+        if action in ("search", "filter"):
             return self._search(*(_words(step.get(name)) for name in _WORDS))
         if action == "open" and named:
             return named[:_MOST_OPENED], [self._open(each) for each in named[:_MOST_OPENED]]
@@ -177,7 +179,8 @@ class Planner:
         labels = step.get("items")
         named = map(str, labels) if isinstance(labels, list) else ()
         by_title = {each.item.title: label for label, each in self._seen.items()}
-        found = (_LABEL.match(by_title.get(name, name)) for name in named)
+        titles = (_AFTER_TITLE.sub("", name) for name in named)
+        found = (_LABEL.match(by_title.get(name, name)) for name in titles)
         given = (label[1].upper() for label in found if label)
         return [self._seen[label] for label in dict.fromkeys(given) if label in self._seen]
 

@@ -70,14 +70,20 @@ class Reading:
 def reading_for(
     model: ModelClient, library: Library, asked: Asked, found: Sequence[Citation]
 ) -> Reading:
-    """Write the prompt. A long article keeps what bears on the question and on its passage."""
+    """Write the prompt. A long article keeps what bears on the question and on its passage.
+
+    The items come before the conversation. A follow-up's prompt then starts as the last one did,
+    and the server need not read them again, which takes a laptop minutes.
+    """
     least, most = _ANSWER_TOKENS
     answer_tokens = min(max(model.context_tokens // 8, least), most)
     room = model.room(answer_tokens)
     earlier = asked.turns(int(room * _HISTORY_SHARE))
 
     def prompt(sources: Sequence[ShownItem]) -> list[Message]:
-        return [*earlier, Message("user", render("prompts/answer.j2", asked=asked, items=sources))]
+        first, *rest = *earlier, Message("user", render("prompts/answer.j2", asked=asked))
+        shown = render("prompts/items.j2", items=sources).strip()
+        return [Message("user", f"{shown}\n\n{first.content}"), *rest]
 
     items = list({each.item.id: each.item for each in found}.values())
     heads = [heading(item, asked.zone) for item in items]

@@ -46,6 +46,7 @@ _PRONOUN = re.compile(
     rf"\b(?:it|its|they|them|their|he|him|his|she|her|these|those|both|(?:this|that) {THING}"
     rf"|which (?:one|of)|the (?:author|{THING})(?= (?:say|recommend|mention|suggest|about\W*$)))\b"
     r"|\b(?:this|that|there)\W*$"
+    r"|\bthe (?:(?:(?:old|new|fast|slow)(?:er)?|same|previous|better) ones?|former|latter)\b"
     # Not the "that" of "what was that command for resizing pictures?".
     r"|(?:(?<!what )|(?!\w+ that(?: [^\s?]+){4}))"
     r"\b(?:is|was|does|did|do|would)(?:n['’]?t)? (?:this|that)\b",
