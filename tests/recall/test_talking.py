@@ -13,7 +13,7 @@ from brainmail.actions import forget
 from brainmail.actions.curate import mark_private
 from brainmail.actions.read import Reader
 from brainmail.models.servers import connect
-from brainmail.recall.answers.planner import MOST_STEPS, STEP_SCHEMA
+from brainmail.recall.answers.planner import MOST_STEPS, step_schema
 from brainmail.timeline import kinds
 from tests.mcp.test_server import call
 from tests.support import articles
@@ -378,6 +378,13 @@ def test_a_plan_has_an_end_and_a_small_model_is_asked_for_none(brain, model):
     del brain.recall._model
     assert brain.recall.ask(TWO_HOPS).model
     assert len(model.requests) == 1 + MOST_STEPS + 1 and CAR in read_by(model)
+    assert model.requests[-2]["format"]["properties"]["action"]["enum"] == ["answer"]
+
+
+def test_one_item_that_surely_answers_needs_no_plan(brain, model):
+    plan(model, "", then="Change the engine oil every year.")
+    assert brain.recall.ask("When is it time to change the engine oil?").model
+    assert len(model.requests) == 1 and read_by(model) == [CAR]
 
 
 @pytest.mark.parametrize("leaves_by", ["a cloud model", "mail or MCP"])
@@ -400,7 +407,7 @@ def test_no_step_and_no_earlier_turn_gives_a_private_item_away(home, model, leav
             {"action": "answer", "items": [*"ABCDEFGH"]},
         ]
         plan(model, *steps, then="The Salt Orchard lost money.")
-        answer = reader.ask("Which film is about a drought?", history=history)
+        answer = reader.ask("Which film is about a drought or the tides?", history=history)
     assert answer.model and len(model.requests) == 5
     assert not re.search("Tartu|surveyor|quiet life|Private note|zorb", json.dumps(model.requests))
 
@@ -436,7 +443,7 @@ def test_a_real_model_takes_the_schema_of_a_step_and_adds_no_unmarked_number(hom
             remarks = []
             answer = brain.recall.ask("When was Osvald Brenn born?", remark=remarks.append)
             model = connect(brain.config.model)
-            step = model.complete_once('Write {"action": "answer"}', STEP_SCHEMA, 300)
+            step = model.complete_once('Write {"action": "answer"}', step_schema(), 300)
     assert model.is_small and step["action"] in ("search", "open", "related", "answer")
     assert not any("model cannot" in remark for remark in remarks)
     assert titles(answer.sources) == [PAINTER]

@@ -163,7 +163,7 @@ class Asker:
         The server still holds a follow-up's items from the last turn, unless a plan comes between.
         """
         found = [source for source in evidence.sources if not self._view.library.hides(source.item)]
-        at_hand = [each for each in found if each.item.id in evidence.discussed]
+        at_hand = [each for each in found if each.item.id in evidence.at_hand]
         if at_hand:
             yield _as_prose(evidence, at_hand)
         planned = self._planned(model, asked, evidence, found)

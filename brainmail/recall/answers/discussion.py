@@ -54,7 +54,7 @@ class Discussion:
         is_new = not all(map(is_ordinary, self._facts.lacking(subject_words(question), known)))
         if is_new or _BEYOND.search(question) or known[_MOST_DISCUSSED:]:
             return evidence
-        return replace(evidence, discussed=[item.id for item in known])
+        return replace(evidence, at_hand=[item.id for item in known])
 
     def _within(
         self, question: str, known: Sequence[Item], history: Sequence[Answer], subject: str

@@ -31,7 +31,7 @@ class Evidence:
     scope: str = ""  # the period and subject understood, as a sentence ahead of a model's answer
     is_sure: bool = True  # else a model that finds no answer in the sources is believed
     is_doubted: bool = False  # the quotes are only the closest, and say so
-    discussed: Sequence[str] = ()  # the ids of a follow-up's items, if it looks no further
+    at_hand: Sequence[str] = ()  # ids of sources that should do, so a model need not plan
     legend: str = ""  # tells a model what the question's numbers stand for
     drawn_on: Sequence[str] = ()  # other entries that it came from
     nearest: Sequence[Item] = ()  # to offer if nothing answers

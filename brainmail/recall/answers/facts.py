@@ -63,8 +63,10 @@ class Facts:
             items = {n: i for n, i in held if n < signals.size and signals.held[n] > 0.99} | items
         evidence = self._read(_as_searched(question, found), signals, items, found)
         scope = f"From what you saved {found.period}:" if found.period else ""
+        is_unrivalled = evidence.is_sure and len(evidence.sources) == 1
         return replace(
             evidence,
+            at_hand=[each.item.id for each in evidence.sources if is_unrivalled],
             subject=signals.query[:SUBJECT_CHARACTERS],
             lead=" ".join(found.notices),
             scope=" ".join([*found.notices, scope]).strip(),

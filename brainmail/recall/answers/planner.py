@@ -19,9 +19,11 @@ from brainmail.models.client import (
     Message,
     ModelClient,
     RequestFailed,
+    Schema,
     TimedOut,
 )
 from brainmail.models.context import fit_blocks
+from brainmail.models.tasks import object_schema
 from brainmail.recall.answers.answer import Citation, OnText
 from brainmail.recall.answers.prompting import Asked, body, heading, notes_on
 from brainmail.recall.graph import Neighbour
@@ -47,16 +49,16 @@ _BLANK = re.compile(r"\W*|none|null|n/a|YYYY-MM-DD", re.IGNORECASE)
 _LABEL = re.compile(r"\W*([A-Za-z]+)(?:[.:)\]]|\s*$)")  # "A", or "A. Its title"
 _AFTER_TITLE = re.compile(r" \([^()]*saved \d{4}-.*")  # in an item's line, if all of it is copied
 # A small model fills in every field that it is shown, so filters have a step of their own.
-STEP_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "action": {"type": "string", "enum": ["search", "filter", "open", "related", "answer"]},
+_ACTIONS = ("search", "filter", "open", "related", "answer")
+
+
+def step_schema(actions: Sequence[str] = _ACTIONS) -> Schema:
+    fields = object_schema(
+        action={"type": "string", "enum": [*actions]},
         **{name: {"type": "string"} for name in _WORDS},
-        "items": {"type": "array", "items": {"type": "string"}, "maxItems": MOST_CHOSEN},
-    },
-    "required": ["action"],
-    "additionalProperties": False,
-}
+        items={"type": "array", "items": {"type": "string"}, "maxItems": MOST_CHOSEN},
+    )
+    return {**fields, "required": ["action"]}
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,10 @@ class Planner:
         messages = [*self._asked.turns(_HISTORY_TOKENS), self._opening(found)]
         steps: list[dict[str, Any]] = []
         latest: list[Citation] = []
-        while len(steps) < MOST_STEPS and (step := self._next(messages)) and step not in steps:
+        for left in reversed(range(MOST_STEPS)):
+            step = self._next(messages, _ACTIONS if left else ["answer"])
+            if not step or step in steps:
+                break
             steps.append(step)
             if step.get("action") == "answer":
                 return self._named(step)[:MOST_CHOSEN]
@@ -96,7 +101,7 @@ class Planner:
                 break
             results, texts = done
             latest = [*results, *latest]
-            shown = self._results(results, texts, is_last=len(steps) == MOST_STEPS - 1)
+            shown = self._results(results, texts, is_last=left == 1)
             messages += [Message("assistant", json.dumps(step)), Message("user", shown)]
         # It never chose, so its searches count only as a second opinion.
         return [*found, *latest[: MOST_CHOSEN // 4]] if latest else []
@@ -129,9 +134,9 @@ class Planner:
         )
         return Message("user", text)
 
-    def _next(self, messages: Sequence[Message]) -> dict[str, Any]:
+    def _next(self, messages: Sequence[Message], actions: Sequence[str]) -> dict[str, Any]:
         try:
-            return self._model.complete_once(messages, STEP_SCHEMA, _STEP_TOKENS)
+            return self._model.complete_once(messages, step_schema(actions), _STEP_TOKENS)
         except TimedOut:
             raise
         except (AnswerRejected, RequestFailed):  # which a server with no schemas also gives
