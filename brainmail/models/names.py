@@ -69,7 +69,8 @@ class _Name:
 
     @cached_property
     def roots(self) -> set[str]:
-        return _roots(folded(self.word))
+        verb = _ACRONYM_AS_VERB.fullmatch(self.word)
+        return _roots(folded(verb[1] if verb else self.word))
 
     def beside(self, text: str, is_wanted: Callable[[str], bool]) -> set[tuple[int, str]]:
         """The wanted words that only a space parts from it, each after its side."""
@@ -96,7 +97,7 @@ class Names:
             self._uses.setdefault(folded(found[0]), []).append(_Name(found[0], found.start()))
         self._by_root: dict[str, set[str]] = {}
         for word in self._uses:
-            for root in _roots(word) | self._other_forms(word):
+            for root in self._uses[word][0].roots | self._other_forms(word):
                 self._by_root.setdefault(root, set()).add(word)
         self._named = list(self._own_names())
         parts = [folded(part) for part in _PART.findall(self._source)]
@@ -262,8 +263,6 @@ class Names:
         return (use for each in uses for use in each)
 
     def _other_forms(self, word: str) -> set[str]:
-        if verb := _ACRONYM_AS_VERB.fullmatch(self._uses[word][0].word):
-            return {verb[1].lower()}
         is_pronoun = word == "us" and not any(use.word == "US" for use in self._uses[word])
         return set() if is_pronoun else _forms().get(word, set())
 

@@ -746,7 +746,7 @@ def test_a_listing_keeps_the_name_above_it():
             ["Q | Read p50 | Read p99", "a | 1 | 2"],
         ),
         (
-            "<tr><td><td colspan=2>Read<tr><td>Q<td>p50<td>p99<tr><td>a<td>1<td>2",
+            "<tr><td rowspan=2>Q<td colspan=2>Read<tr><td>p50<td>p99<tr><td>a<td>1<td>2",
             ["Q | Read p50 | Read p99", "a | 1 | 2"],
         ),
         (
@@ -775,8 +775,29 @@ def test_each_column_has_one_whole_heading(rows, lines):
         ('<a href="/@ada">Ada Quill</a> in <a href="/@lane">Slow Lane</a>', "Ada Quill"),
         ('<a href="/tag/big-data">Big Data</a>', ""),
         ('<a href="/@ada">Follow</a>', ""),
+        ('Photo by <a href="https://a.example/@bo">Bo Reed</a>', ""),
+        ('Thanks to <a href="/@bo">Bo Reed</a> for the idea.', ""),
         ('<div class="comment"><a href="/users/bo">Bo Reed</a></div>', ""),
     ],
 )
 def test_a_byline_may_be_only_a_link(byline, author):
     assert read(f"<div>{byline}</div>{BODY}").author == author
+
+
+@pytest.mark.parametrize(
+    ("markup", "kept"),
+    [
+        ('<p>Hi</p><a href="/a"><div><h3>Tool</h3><p>It reaps rows.</p></div></a>', "reaps rows"),
+        ('<p>Hi</p><a href="/a"><strong>Warning</strong><br>Never reap live.</a>', "reap live"),
+        ('<ol><li><span>1</span><img src="/valve.png"><p>Open it.</p></ol>', "valve.png"),
+        ("<div class='latex-rendered' data-attrs='{\"a\": 1}'>E = mc2</div>", "E = mc2"),
+        (r"<p><code>\begin{a}</code> ends in <code>\end{a}</code></p>", r"`\begin{a}` ends in"),
+        (
+            "<table><tr><th><th colspan=2>Fee<tr><td>Low<td>5<td>4<tr><td>High<td>9<td>8</table>",
+            "| Low | 5 | 4 |",
+        ),
+    ],
+    ids=["card", "linked prose", "step's picture", "formula's words", "prose on TeX", "first row"],
+)
+def test_what_only_looks_like_a_preview_a_formula_or_a_heading_is_kept(markup, kept):
+    assert kept in written(markup).markdown

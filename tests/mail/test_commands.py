@@ -105,6 +105,10 @@ def test_news_of_to_dos(text, expected):
         ("Got the boxes and the tape", "leave 2; aside"),
         ("Got the boxes, tape and labels", "done 2"),
         ("got tape and boxes and labels", "done 2"),
+        ("Got boxes and tape, forgot the labels", "leave 2; aside"),
+        ("Got the boxes, got the tape, got the labels on Tuesday", "done 2; aside"),
+        ("Paid the bill", "done 4"),
+        ("Got flu", "aside"),
         ("Changed my address", "done 1"),
         ("Done with 2, the boxes were dear", "done 2; aside"),
         ("Called the optician", "done 3"),
@@ -113,7 +117,8 @@ def test_news_of_to_dos(text, expected):
 def test_a_to_do_for_several_things_is_done_only_with_all_of_them(text, expected):
     names = {1: "Change address with the bank and the council", 2: "Get boxes, tape and labels"}
     names[3] = "Call the optician and ask about lenses"
-    assert gist(text, Listing(names, [1, 2, 3], todos={1, 2, 3})) == expected
+    names |= {4: "Pay the gas and electric bill", 5: "Get flu jab"}
+    assert gist(text, Listing(names, [*names], todos={*names})) == expected
 
 
 def test_the_sentences_of_a_new_note_keep_their_order():

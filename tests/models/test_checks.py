@@ -58,6 +58,10 @@ def test_true_paraphrases_pass(source, summary):
             "Batching cut the p99 latency of writes.",
         ),
         (
+            "The stamp is hidden by an XOR with a keyed hash.",
+            "The stamp is hidden by XORing it with a keyed hash.",
+        ),
+        (
             "She is a singer from Belgium who tours Peru.",
             "She is a Belgian singer who tours Peruvian towns.",
         ),

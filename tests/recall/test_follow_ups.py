@@ -502,6 +502,13 @@ def test_a_follow_up_goes_back_to_an_earlier_item_that_it_names(ask):
     assert titles(answer.sources) == ["Cold frames"] and "at seven" in answer.text
 
 
+def test_it_stays_the_last_item_though_an_earlier_one_is_named(ask):
+    ask("What does a cold frame shelter?")
+    ask("What does the Tarn pump lift?")
+    answer = ask("Does it need a cold frame?")
+    assert titles([*answer.sources, *answer.nearest]) == [PUMP]
+
+
 def test_an_example_is_the_code_of_an_item_that_has_some(brain):
     text = "The Tarn valve is set by a script.\nCall it like this:\ntarn --open 3"
     shelve(brain, "Tarn valves", text=text, shape=shapes.PARAGRAPH * 2 + shapes.CODE)

@@ -101,6 +101,7 @@ def test_it_says_so_when_an_article_only_uses_what_was_to_be_defined(brain):
     [
         ("We have built a glass cover, codenamed Belljar.", True),
         ("This post is on Belljar, a glass cover for one plant.", True),
+        ("If you outgrow Belljar, a cold frame does the job.", False),
         ("The new Belljar cover brings glass to single plants.", False),
     ],
 )

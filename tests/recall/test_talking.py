@@ -313,7 +313,15 @@ def test_a_follow_up_that_its_items_cannot_answer_is_planned_after_all(brain, mo
     assert brain.recall.ask("Did she lose money?", history=[first]).text == f"{lost} [1]"
 
 
-def test_a_plan_may_name_an_item_by_its_whole_line(brain, model):
+def test_a_follow_up_reads_the_item_that_the_last_one_leads_to(brain, model):
+    plan(model, {"action": "answer", "items": [FILM]}, then="The Salt Orchard lost money.")
+    first = brain.recall.ask("Who directed The Salt Orchard?")
+    plan(model, "", then=BORN)
+    brain.recall.ask("Where was she born?", history=[first])
+    assert DIRECTOR in read_by(model)
+
+
+def test_a_plan_may_name_an_item_by_its_line_without_its_letter(brain, model):
     line = f"{FILM} (films.example, saved 2024-03-10) A film."
     plan(model, {"action": "answer", "items": [line]}, then=DIRECTED)
     brain.recall.ask("Compare what I saved today")
@@ -407,7 +415,7 @@ def test_no_step_and_no_earlier_turn_gives_a_private_item_away(home, model, leav
             {"action": "answer", "items": [*"ABCDEFGH"]},
         ]
         plan(model, *steps, then="The Salt Orchard lost money.")
-        answer = reader.ask("Which film is about a drought or the tides?", history=history)
+        answer = reader.ask("What else is about a film or a painter?", history=history)
     assert answer.model and len(model.requests) == 5
     assert not re.search("Tartu|surveyor|quiet life|Private note|zorb", json.dumps(model.requests))
 
@@ -444,7 +452,7 @@ def test_a_real_model_takes_the_schema_of_a_step_and_adds_no_unmarked_number(hom
             answer = brain.recall.ask("When was Osvald Brenn born?", remark=remarks.append)
             model = connect(brain.config.model)
             step = model.complete_once('Write {"action": "answer"}', step_schema(), 300)
-    assert model.is_small and step["action"] in ("search", "open", "related", "answer")
+    assert model.is_small and step["action"] in ("search", "filter", "open", "related", "answer")
     assert not any("model cannot" in remark for remark in remarks)
     assert titles(answer.sources) == [PAINTER]
     vouched = " ".join(text for text, _ in answer.stretches())

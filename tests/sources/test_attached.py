@@ -5,7 +5,9 @@ import struct
 import pytest
 
 from brainmail.actions import collect, forget, save
+from brainmail.actions.export import export
 from brainmail.hashing import file_hash
+from brainmail.progress import silent
 from tests.support.articles import receive
 from tests.support.pictures import drawn, encoded, mail_with
 
@@ -92,6 +94,17 @@ def test_a_machine_that_never_held_a_forgotten_clip_keeps_it_out(machines, tmp_p
     for entry in first.timeline.entries():
         second.timeline.insert(entry)
     by_import(second, {"IMG_1.MOV": LIVE["IMG_1.MOV"]}, tmp_path)
+    assert not second.items()
+
+
+def test_an_export_keeps_out_what_it_forgot_in_the_same_import(machines, tmp_path):
+    first, second = machines.open("first"), machines.open("second")
+    by_mail(first, {"IMG_1.JPG": PHOTO}, tmp_path)
+    forget_all(first)
+    path = tmp_path / "all.jsonl"
+    export(first.home, "jsonl", path, blobs=None, progress=silent, remark=print)
+    (photo := tmp_path / "IMG_1.JPG").write_bytes(PHOTO)
+    collect.import_files(second, [path, photo])
     assert not second.items()
 
 

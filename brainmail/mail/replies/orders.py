@@ -114,9 +114,7 @@ class ClauseReader:
         reasons: dict[str, ItemNumbers] = {}
         for place, clause in enumerate(clauses):
             if commands := self._of_or_doubt(clauses, place, written):
-                if self._is_half_done(commands[0], clause, clauses[place + 1 :]):
-                    commands = [Command(UNREAD, commands[0].numbers)]
-                    reasons[_as_typed(clause, written)] = commands[0].numbers
+                commands = self._unless_half_done(commands, clauses[place:], written)
                 # In "rang them, booked in for the 20th", the day is all that is new.
                 is_no_news = {*commands} <= {*self.commands}
                 is_report = commands[0].verb == "done" and not clause.verbs
@@ -150,13 +148,17 @@ class ClauseReader:
         self.reasons |= reasons if is_understood else {}
         return is_understood
 
-    def _is_half_done(self, command: Command, clause: Clause, after: list[Clause]) -> bool:
-        listing = self.references.listing
-        if command.verb != "done" or len(command.numbers) != 1:
-            return False
-        (number,) = command.numbers
-        reply = [*self._heard, *after]
-        return number in listing.todos and is_partial(clause, listing.names[number], reply)
+    def _unless_half_done(
+        self, commands: list[Command], clauses: list[Clause], written: str
+    ) -> list[Command]:
+        """Leave a to-do open, with these words, if the first clause is on only a part of it."""
+        listing, numbers = self.references.listing, commands[0].numbers
+        if commands[0].verb != "done" or len(numbers) != 1 or numbers[0] not in listing.todos:
+            return commands
+        if not is_partial(clauses[0], listing.names[numbers[0]], [*self._heard, *clauses]):
+            return commands
+        self.reasons[_as_typed(clauses[0], written)] = numbers
+        return [Command(UNREAD, numbers)]
 
     def _purpose(self, clause: Clause, written: str) -> str:
         """Return what "remind me on Monday to share it with Kim" is for, to come back with it."""

@@ -56,24 +56,33 @@ def has_deed_of(clause: Clause, name: str) -> bool:
 
 def is_partial(clause: Clause, name: str, reply: Sequence[Clause]) -> bool:
     """Whether it is on only some of a to-do's things, as "got the tea" is for "Get tea and jam"."""
-    things = _things(name)
-    if not any(thing & stem_set(clause.text) for thing in things):
+    things, own = _things(name), stem_set(clause.text)
+    # The last noun may be that of all: "the gas and electric bill".
+    named = [word for thing in things for word in thing][
+        : -1 if things and things[-1][1:] else None
+    ]
+    if own.isdisjoint(stem_set(" ".join(named))):
         return False
-    ahead = (*NOT_YET, "setback")
-    reports = (c for c in reply if not ({*c.verbs} - {"done"} or c.days or any(map(c.has, ahead))))
-    said = stem_set(" ".join(c.text for c in (clause, *reports)))
-    return not all(thing & said for thing in things)
+    said = own.union(*(stem_set(c.text) for c in reply if _adds_to(c, clause, name)))
+    return not all(said & stem_set(" ".join(thing)) for thing in things)
 
 
-def _things(name: str) -> list[frozenset[str]]:
-    """Return the stems of each object that "and" joins. A second verb only adds to the deed."""
+def _adds_to(clause: Clause, report: Clause, name: str) -> bool:
+    """Tell "and the jam" and "got the jam on Monday" from "forgot the jam" and "jam on Monday"."""
+    beyond = stem_set(" ".join(clause.telling)) - stem_set(name)
+    is_ahead = any(map(clause.has, NOT_YET)) or (clause.days and not (beyond or clause.verbs))
+    return beyond <= stem_set(report.text) and {*clause.verbs} <= {"done"} and not is_ahead
+
+
+def _things(name: str) -> list[list[str]]:
+    """Return the words of each object that "and" joins. A second verb only adds to the deed."""
     _, rest = _task(name)
     if any(map(is_task_verb, re.findall(r" (?:and|&) (\w+) ", rest))):
         return []
     phrases = re.split(rf" (?:{_PREPOSITION}|to|before|in) |[;:(]", rest)
     joined = next((each for each in phrases if re.search(" (?:and|&) ", each)), "")
-    things = (stem_set(part) - stop_words("en") for part in re.split(" (?:and|&) |, ", joined))
-    return [*filter(None, things)]
+    parts = (part.split() for part in re.split(" (?:and|&) |, ", joined))
+    return [*filter(None, ([w for w in part if w not in stop_words("en")] for part in parts))]
 
 
 def will_try_again(clause: Clause) -> bool:
@@ -101,7 +110,8 @@ def _reports(clause: Clause, name: str, is_meant: bool) -> bool:
         alike = {*rest.split(), *_deeds_of("any")}
     said = [w for w in _without_detail(clause, rest) if w not in (*stop_words("en"), "back")]
     light = _LIGHT_VERB.match(clause.text)
-    if light and light[2] in ("the", "my", "our", "some", "them", *rest.split()):  # else a filler
+    objects = (thing[0] for thing in _things(name))
+    if light and light[2] in ("the", "my", "our", "some", *objects):  # else a filler
         said = [light[1], *said] if any(_is_past_of(light[1], each) for each in alike) else said
     past = next((word for word in said if any(_is_past_of(word, each) for each in alike)), None)
     others = stem_set(" ".join(word for word in said if word not in (past, *_HANDING)))

@@ -52,7 +52,7 @@ _FOR_A_LIST = re.compile(
 )
 _ASIDE = re.compile(
     r"(?:(?:oh|also|and|but|btw|by the way|p\.? ?s|please|pls|ok(?:ay)?|hm+|um+|hey|honestly|tbh"
-    r"|so(?! \w+ #?\d+[.!]*$)|actually|anyway|yeah|well|wow|ugh|sorry"
+    r"|so(?! (?:is|are|was|were) #?\d+[.!]*$)|actually|anyway|yeah|well|wow|ugh|sorry"
     r"|(?:quick )?(?:question|q)(?=[,:]))\b[,:.]* ?)*",
     re.I,
 )

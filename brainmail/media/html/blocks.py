@@ -210,7 +210,7 @@ class _Cutter:
             return True
         is_note = "footnote" in holder.get("class", "")
         mark = (is_note or holder.tag == "li") and _MARKER.fullmatch(text_of(self.runs))
-        if not mark:
+        if not mark or any(style.picture is not None for _, style in self.runs):
             return False
         # Markdown writes an item's bullet or number itself.
         is_repeated = not mark[1] or (mark[0].endswith(".") and holder.xpath("parent::ol"))
@@ -349,7 +349,8 @@ class _Cutter:
         text = text_of(runs)
         if mark in shape.HEADINGS and len(text) > _LONGEST_HEADING:
             mark = shape.PARAGRAPH
-        if formula := _DISPLAYED.fullmatch(text):
+        formula = _DISPLAYED.fullmatch(text)
+        if formula and not any(MONOSPACE in style.faces for _, style in runs):
             tag = rf" \tag{{{formula['number']}}}" if formula["number"] else ""
             self._add(element, shape.CODE, one_line(formula[formula.lastindex or 0]) + tag, MATH)
         elif text or any(style.picture is not None for _, style in runs):
@@ -478,7 +479,9 @@ def _head_depth(rows: list[list[HtmlElement]]) -> int:
         )
         has_group = any(_span(cell, "colspan") > 1 for cell in above)
         has_corner = bool(above) and (_span(above[0], "rowspan") > 1 or not _cell(above[0]))
-        is_divided = (has_group or has_corner) if is_marked else (has_group and has_corner)
+        is_data = bool(cells and above) and _span(above[0], "rowspan") == 1 and _cell(cells[0])
+        is_plain_head = has_group and has_corner and not is_data
+        is_divided = (has_group or has_corner) if is_marked else is_plain_head
         if len(cells) < 2 or not is_divided or not (is_marked or depth == 1):
             return depth
     return 1

@@ -96,7 +96,7 @@ def _authors(head: Head, bylines: _Bylines) -> Iterator[str]:
 
 
 def _linked_names(line: Block) -> str:
-    """Return the first names that link to a profile, or anywhere if they follow "By"."""
+    """Return the names that open a line and link to a profile, or anywhere after "By"."""
     names: list[str] = []
     is_signed = False
     for link, runs in groupby(line.runs, lambda run: run[1].link):
@@ -104,10 +104,10 @@ def _linked_names(line: Block) -> str:
         is_named = link and (is_signed or profile) and _FULL_NAME.fullmatch(words)
         if is_named or (profile and profile[1] == words.lower()):
             names.append(words)
+        elif not names and words.lower() in ("by", "written by", "posted by"):
+            is_signed = True
         elif words not in ("", ",", "and", ", and", "&"):
-            if names:
-                break
-            is_signed = words.lower() == "by"
+            break  # A name after these is such as a photographer's.
     return ";".join(names) if names and not _IN_COMMENT(line.element) else ""
 
 

@@ -71,6 +71,10 @@ def card_title(link: HtmlElement) -> str:
     """Return the title if the link previews a page amid prose. On a listing, cards are the text."""
     if next(link.iterchildren("div", "br"), None) is None or (box := link.getparent()) is None:
         return ""
+    # A preview shows its page's picture or host. Other cards are the writer's own words.
+    host = link.get("href", "").partition("//")[2].partition("/")[0].removeprefix("www.")
+    if link.find(".//img") is None and not (host and host in link.text_content()):
+        return ""
     near = [*islice(link.itersiblings(preceding=True), _MOST_CARDS)]
     after = link.getnext()
     is_alone = not near and (after is None or after.tag == "figcaption" or not after.text_content())

@@ -141,7 +141,8 @@ def formula_of(element: HtmlElement) -> tuple[str, bool] | None:
     math = next(element.iter("math"), None)
     if math is None:
         data = objects(loaded(element.get("data-attrs")))  # Substack's
-        return (one_line(text_in(data[0], "persistentExpression")), True) if data else None
+        tex = one_line(text_in(data[0], "persistentExpression")) if data else ""
+        return (tex, True) if tex else None
     source = math.findtext(".//annotation[@encoding='application/x-tex']") or math.get("alttext")
     is_displayed = math.get("display") == "block" or "display" in element.get("class", "")
     return one_line(source or _tex(math)), is_displayed

@@ -22,9 +22,10 @@ _IS = r"(?:(?:is|are) (?:an?|the|one of|when|short for)|refers? to|stands for|is
 _FORMS = (
     rf"^{_ARTICLE}@{_CLASS}{_ASIDE} {_IS}\b",
     r"\b(?:called|known as|termed|dubbed|(?:code)?named) (?:an? |the )?@(?=[.,;:)]| \()",
-    r"(?<!\w)@, (?:an?|our new) (?![^,]*\b(?:is|are|was|can|will)\b)",
     rf"^{_ARTICLE}@{_CLASS}{_ASIDE}(?:, an?| lets| allows| enables| provides| implements"
     r"| means| acts? as| works? by| (?:occur|happen|arise)s? (?:when|in|if))\b",
+    r"^(?!(?:if|when|unlike|with|without|in|for|after|before)\b[^,]*@,).*"
+    r"(?<!\w)@, (?:an?|our new) (?![^,]*\b(?:is|are|was|can|will)\b)",
     r"\w \(@[);]|\bshort for @\b",  # an abbreviation, where it is spelt out
 )
 ONLY_INTRODUCED = 2 * len(_FORMS)  # the doubt of a first mention that has none of these forms

@@ -54,7 +54,8 @@ class Discussion:
         is_new = not all(map(is_ordinary, self._facts.lacking(subject_words(question), known)))
         if is_new or _BEYOND.search(question) or known[_MOST_DISCUSSED:]:
             return evidence
-        return replace(evidence, at_hand=[item.id for item in known])
+        quoted = (each.source.item for each in evidence.quoted if each.source)
+        return replace(evidence, at_hand=[item.id for item in (*known, *quoted)])
 
     def _within(
         self, question: str, known: Sequence[Item], history: Sequence[Answer], subject: str

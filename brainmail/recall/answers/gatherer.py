@@ -127,9 +127,10 @@ class Gatherer:
     def _gone_back_to(
         self, question: str, history: Sequence[Answer], in_play: list[Item]
     ) -> tuple[Answer, list[Item]] | None:
-        """Return an earlier item whose title has the words that the one under discussion lacks."""
-        if not (history[1:] and has_loose_pronoun(question)):
+        """Return an earlier item by the same "he", whose title has words that this one lacks."""
+        if not (history[1:] and re.search(r"\bs?he\b", question, re.IGNORECASE)):
             return None
+        writers = {item.author or item.site for item in in_play}
         words = self._facts.lacking(subject_words(question), in_play)
         if not words[1:] and all(map(is_ordinary, words)):  # "fast" is in many a title
             return None
@@ -137,7 +138,8 @@ class Gatherer:
             (answer, [item])
             for answer in reversed(history)
             for item in answer.sources
-            if english_stems(words) <= english_stems(words_of(item.title))
+            if (item.author or item.site) in writers
+            and english_stems(words) <= english_stems(words_of(item.title))
         )
         return next(named, None)
 

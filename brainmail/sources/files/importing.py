@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
+from functools import cached_property
 from itertools import chain, groupby, islice, permutations
 from pathlib import Path
 
@@ -101,7 +102,6 @@ class Files:
         self._spelling = spelling
         self._warn = warn
         self._library = library
-        self._forgotten = forgotten_files(library.timeline)
         surveys = [_surveyed(path) for path in paths]
         sizes, self._is_export = [size for size, _ in surveys], [found for _, found in surveys]
         self._size = sum(sizes)
@@ -123,6 +123,11 @@ class Files:
                 yield from map(self._batch_of, filter(None, self._items_in(group)))
             else:
                 yield from mail_batches(chain.from_iterable(map(self._mail_in, group)), me)
+
+    @cached_property
+    def _forgotten(self) -> set[str]:
+        """Read late, as an export in the same import may bring tombstones."""
+        return forgotten_files(self._library.timeline)
 
     def _page_in(self, opened: _Opened) -> Note | Skipped:
         file, data = opened.file, _whole(opened, MAX_LINK_FILE_MB)
