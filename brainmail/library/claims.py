@@ -119,13 +119,15 @@ class Claims:
         return topics
 
     def _names(self, recurring: Container[str], edits: TopicEdits) -> list[str]:
-        if not self.is_open:
+        if not (self.is_open or self.chosen.by_model):
             return self.chosen.names
         subjects: dict[str, float] = {}
         for name, weight in self.subjects.items():
             subjects.setdefault(_as_known(name, recurring, edits), weight)
         known = {n: w for n, w in subjects.items() if w >= _MENTIONED and topic_key(n) in recurring}
         shared = [name for at, name in enumerate(known) if not _is_implied(name, at, known)]
+        if not self.is_open:  # A model overlooks the obvious, and cannot know what will recur.
+            return [*self.chosen.names, *(name for name in shared if subjects[name] >= _CLOSE)]
         is_well_filed = shared and subjects[shared[0]] >= _WELL_FILED
         if not is_well_filed:
             return [_as_known(name, recurring, edits) for name in self.chosen.names] + shared

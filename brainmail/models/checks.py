@@ -23,6 +23,7 @@ from brainmail.text.stems import content_stems
 _FEWEST_WORDS = 6
 _FEWEST_SEEN = 3
 _MOST_TOPICS = 5
+_OPENING = 150  # characters
 _MOST_REPEATED = 0.25
 # Of a summary's words, the share that its text must have. A small model's own words are filler.
 _LEAST_SHARE = 0.4
@@ -80,7 +81,8 @@ def checked_topics(
 
     A topic is sound if the text bears it out or the item has it already (`own`). Another may be
     right too ("Astronomy"), but nothing here can tell, so a few are let in beside sound ones:
-    sooner if similar items have them (`nearby`).
+    sooner if similar items have them (`nearby`). Where the library's topics serve, a new one must
+    be the author's own term, or each item would get names that no other shares.
     """
     given = list(dict.fromkeys(map(str, answer))) if isinstance(answer, list) else []
     language = language_of(source)
@@ -97,6 +99,8 @@ def checked_topics(
     kept = {*sound, *familiar[: len(sound)], *new[: len(sound) // 2]}
     if not sound or len(kept) < len(given) / 2:
         raise AnswerRejected("its topics are not headings for this text")
+    if nearby and kept & in_use.keys():
+        kept = {key for key in kept if key in in_use or _is_term(headings[key], source)}
     return [in_use.get(key, name) for key, name in headings.items() if key in kept][:_MOST_TOPICS]
 
 
@@ -180,3 +184,10 @@ def _borne_out(name: str, counts: Counter[str], language: str) -> bool:
     """Whether half of the heading's words are in the text, and more than in passing."""
     found = [counts[stem] for stem in content_stems(name, language)]
     return sum(found) >= 2 and sum(map(bool, found)) >= len(found) / 2
+
+
+def _is_term(name: str, source: str) -> bool:
+    """Whether the name, as a whole, opens the text, as a title does, or is more than once in it."""
+    term = r"[\s-]+".join(map(re.escape, name.removesuffix("s").split()))
+    places = [found.start() for found in re.finditer(rf"(?<![a-z]){term}", source, re.IGNORECASE)]
+    return len(places) > 1 or any(place < _OPENING for place in places)

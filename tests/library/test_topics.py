@@ -190,11 +190,14 @@ def test_a_private_or_forgotten_item_has_no_say_in_another_s_topics(brain, withd
     assert topics_near(brain.library, brain.library.get(third), 5) == ["Tides"]
 
 
-def test_a_model_s_topics_are_shown_and_the_text_still_counts(brain):
-    first, second = save(brain, Tides=1, Moon=0.9), save(brain, Craters=1, Moon=0.9)
+@pytest.mark.parametrize(("weight", "shown"), [(0.9, ("Sailing", "Moon")), (0.6, ("Sailing",))])
+def test_a_model_s_topics_lead_and_a_main_subject_that_comes_to_recur_follows(brain, weight, shown):
+    first = save(brain, Tides=1, Moon=weight)
     content = {"topics": ["Sailing"], "model": "llama"}
     brain.timeline.append("topics", content, [first], author="model_topics_agent@1")
-    assert (topics(brain, first), topics(brain, second)) == (("Sailing",), ("Moon",))
+    assert topics(brain, first) == ("Sailing",)
+    second = save(brain, Craters=1, Moon=0.9)
+    assert (topics(brain, first), topics(brain, second)) == (shown, ("Moon",))
 
 
 def test_a_large_topic_shows_those_that_lie_within_it(brain):

@@ -215,6 +215,12 @@ def test_topics_take_the_spelling_in_use():
     assert topics == ["Electric ferry", "Harbours", "Transport"]
 
 
+def test_beside_the_library_s_topics_a_new_one_is_the_author_s_own_term():
+    answer = ["Harbours", "Diesel ferry", "Ferry batteries"]
+    assert checked_topics(answer, FERRY, nearby=["Harbours"]) == answer[:2]
+    assert checked_topics(answer, FERRY) == answer
+
+
 def test_an_offer_that_is_merely_copied_out_is_dropped():
     answer = ["Batteries", "Ferry", "Diesel", "Health", "Football"]
     topics = checked_topics(answer, FERRY, nearby=["Football", "Health", "Crime"])
