@@ -29,6 +29,7 @@ _TOKENS_A_MESSAGE = 8
 USUAL_CONTEXT = 8192
 LARGE_CONTEXT = 16384
 _SMALL_MODEL_PARAMETERS = 3e9
+_PLANNING_PARAMETERS = 7e9
 
 
 class ModelUnavailable(BrainmailError):
@@ -102,9 +103,17 @@ class ModelClient(ABC):
 
     @property
     def is_small(self) -> bool:
-        """Whether the server says that the model is too small to follow a plan."""
-        _ = self.context_tokens  # which asks it
-        return 0 < self._parameters < _SMALL_MODEL_PARAMETERS
+        """Whether the server says that the model is too small to follow instructions."""
+        return self._is_under(_SMALL_MODEL_PARAMETERS)
+
+    @property
+    def can_plan(self) -> bool:
+        """A model of 3 billion parameters takes the steps, and chooses worse than search does."""
+        return not self._is_under(_PLANNING_PARAMETERS)
+
+    def _is_under(self, parameters: float) -> bool:
+        _ = self.context_tokens  # which asks the server
+        return 0 < self._parameters < parameters
 
     def room(self, max_tokens: int) -> int:
         """How long a prompt may be, by `prompt_tokens`, if the answer may take `max_tokens`."""

@@ -80,3 +80,12 @@ def test_a_table_becomes_a_list(size):
     assert shown(text[at : at + size] for at in range(0, len(text), size)) == (
         "So:\n- A\n  - Use: Run `a | b`.| Wait.\n  - Cost: 2 s\n- B\n  - Cost: 3 s\n\n- C\n  - y: D"
     )
+
+
+@pytest.mark.parametrize("size", [1, 7, 500])
+def test_code_that_is_copied_without_a_fence_keeps_every_line(size):
+    code = 'def wait(n):\n    run(\n        "-",\n    )\n\n    # Be patient. Or not.\n    pass'
+    written = f"Yes\n{code}\nIt waits.\n```\nwait(1)\n```"
+    pieces = [written[at : at + size] for at in range(0, len(written), size)]
+    found = [each.text for each in statements(pieces, f"See:\n```\n{code}\nYes\n```")]
+    assert found == ["Yes", f"```\n{code}\n```", "It waits.", "```\nwait(1)\n```"]

@@ -380,6 +380,7 @@ def test_without_a_usable_plan_the_question_is_searched_as_it_stands(brain, mode
 
 
 def test_a_plan_has_an_end_and_a_small_model_is_asked_for_none(brain, model):
+    model.parameters = 4 * 10**9
     brain.recall.ask(TWO_HOPS)
     assert len(model.requests) == 1
     plan(model, *({"action": "search", "query": f"oil {n}"} for n in range(9)), then=BORN)

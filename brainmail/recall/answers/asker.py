@@ -180,7 +180,7 @@ class Asker:
     ) -> Evidence:
         """Return what the model is to read, with what code says ahead of its answer as `lead`."""
         planner = Planner(model, self._view, asked, self._listener.progress)
-        chosen = [] if model.is_small else planner.choose(found)
+        chosen = planner.choose(found) if model.can_plan else []
         ids, found_ids = ({each.item.id for each in part} for part in (chosen, found))
         takes_all = len(ids & found_ids) >= min(len(found), MOST_CHOSEN)
         if evidence.is_list and (takes_all or not chosen):

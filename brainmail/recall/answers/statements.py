@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -11,6 +11,8 @@ from brainmail.recall.answers.answer import UNSUPPORTED, without_marks
 from brainmail.text.sentences import language_of, split_paragraph
 
 _FENCE = re.compile(r"\s*(?:```|~~~)(?P<language>[^`]*)")
+_LISTING = re.compile(r"^```\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
+_SHORTEST_CODE = 8  # characters; a shorter line, such as "Yes", is in a listing by chance
 _LINE_START = re.compile(r"(?P<indent> *)(?:(?P<bullet>[-*+•])|(?P<number>\d{1,2}[.)])|#+|>) +")
 # A line in bold with a number or a full stop is more often the answer itself.
 _HEADING = re.compile(r" *(?:#+ .*[^.!?\s]|\*\*[^*\d]*[^*\d.!?]\*\*:?) *")
@@ -27,9 +29,14 @@ class Statement:
     is_heading: bool = False
 
 
-def statements(pieces: Iterable[str]) -> Iterator[Statement]:
-    """Yield each statement as soon as it is known to be over."""
-    splitter, line = _Splitter(), ""
+def statements(pieces: Iterable[str], shown: str = "") -> Iterator[Statement]:
+    """Yield each statement as soon as it is known to be over.
+
+    Code that is copied from the `shown` text is a block even with no fence: as prose, it would
+    lose its indentation, comments and closing brackets.
+    """
+    listed = {each.strip() for code in _LISTING.findall(shown) for each in code.split("\n")}
+    splitter, line = _Splitter(listed), ""
     for piece in _after_thinking(pieces):
         *whole, line = (line + piece).split("\n")
         for each in whole:
@@ -55,7 +62,9 @@ def _after_thinking(pieces: Iterable[str]) -> Iterator[str]:
 
 
 class _Splitter:
-    def __init__(self) -> None:
+    def __init__(self, listed: Container[str]) -> None:
+        self._listed = listed
+        self._is_unfenced = False
         self._gap = "\n\n"
         self._done = 0  # how much of the current line has been yielded
         self._code: list[str] | None = None  # the lines of an open block, after its fence
@@ -73,6 +82,11 @@ class _Splitter:
 
     def end_line(self, line: str) -> Iterator[Statement]:
         fence = _FENCE.fullmatch(line)
+        is_listed = line.strip() in self._listed
+        if self._is_unfenced and (fence or not (is_listed or not line[:1].strip())):
+            yield from self.end_code()
+        elif self._code is None and is_listed and len(line) >= _SHORTEST_CODE and not self._done:
+            self._code, self._language, self._is_unfenced = [], "", True
         if self._code is None and (row := _ROW.fullmatch(line)):
             yield from self._row([cell.strip() for cell in _CELL.findall(row[1])])
             return
@@ -93,7 +107,7 @@ class _Splitter:
         if code := textwrap.dedent("\n".join(self._code or ())).strip("\n"):
             yield Statement("\n\n", f"```{self._language}\n{code}\n```")
             self._gap = "\n\n"
-        self._code = None
+        self._code, self._is_unfenced = None, False
 
     def _row(self, cells: list[str]) -> Iterator[Statement]:
         """A table becomes a list, which has room for marks and fits a phone."""

@@ -58,7 +58,8 @@ class Writer:
             def pieces() -> Iterator[str]:
                 self.ran_out = not (yield from stream)
 
-            for statement in statements(pieces()):
+            shown = "\n".join(source.text for source in reading.sources)
+            for statement in statements(pieces(), shown):
                 if statement.text not in said or len(statement.text) < _SHORTEST_REPEAT:
                     said.add(statement.text)
                     verdict = in_case = self._judged(statement, grounds)
