@@ -68,7 +68,7 @@ def plan(model, *steps, then):
 
 
 def read_by(model):
-    return re.findall(r'^<item title="(.+?)"', model.requests[-1]["messages"][0]["content"], re.M)
+    return re.findall(r"^Title: (.+)", model.requests[-1]["messages"][0]["content"], re.M)
 
 
 def test_code_cites_each_sentence_at_its_own_passage(brain, model):
@@ -206,8 +206,8 @@ def test_it_is_given_whole_articles_notes_dates_and_the_conversation(brain, mode
     prompt, said, asked = (message["content"] for message in model.requests[-1]["messages"])
     assert prompt.endswith(f"</item>\n\n{TWO_HOPS}") and asked.endswith("lighthouse lens?")
     assert said == f"{BORN} {INVENTED} [not in your saves]"
-    assert text in prompt and 'saved="2024-03-10"' in prompt
-    assert prompt.count("</item>") == prompt.count("<item ")
+    assert text in prompt and "saved 2024-03-10" in prompt
+    assert prompt.count("</item>") == prompt.count("<item>")
     assert answer.citations[0].passage == "Try this at the pier"
 
 
@@ -326,6 +326,21 @@ def test_a_plan_may_name_an_item_by_its_line_without_its_letter(brain, model):
     plan(model, {"action": "answer", "items": [line]}, then=DIRECTED)
     brain.recall.ask("Compare what I saved today")
     assert read_by(model) == [FILM]
+
+
+def test_code_that_is_asked_for_is_quoted_and_not_written_anew(brain, model):
+    articles.shelve(
+        brain, "Tarn valves", text="The Tarn valve opens so:\ntarn --open 3", shape="pc"
+    )
+    model.answer = "The Tarn valve opens so."
+    first = brain.recall.ask("How does the Tarn valve open?")
+    answer = brain.recall.ask("Show me the code", history=[first])
+    assert "```\ntarn --open 3\n```" in answer.text and len(model.requests) == 1
+
+
+def test_an_item_s_heading_that_is_copied_out_is_not_shown(brain, model):
+    model.answer = lambda prompt: re.search(r"<item>\n(?:.+\n)+", prompt)[0] + BORN
+    assert brain.recall.ask(TWO_HOPS).text == f"{BORN} [1]"
 
 
 def test_a_plan_may_take_part_of_a_list_or_leave_it_whole(brain, model):

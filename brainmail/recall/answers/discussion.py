@@ -50,6 +50,8 @@ class Discussion:
             return plainly(_WHICH)
         if known and like is not None:
             return self._like(known[0], like)
+        if known and asks_for_code(question):  # A model that writes it out again may change it.
+            return replace(self._code_of(known[0], history), is_exact=True)
         evidence = self._within(question, known, history, subject)
         is_new = not all(map(is_ordinary, self._facts.lacking(subject_words(question), known)))
         if is_new or _BEYOND.search(question) or known[_MOST_DISCUSSED:]:
@@ -61,7 +63,7 @@ class Discussion:
         self, question: str, known: Sequence[Item], history: Sequence[Answer], subject: str
     ) -> Evidence:
         has_code = len(known) == 1 and CODE in self._library.shape(known[0])
-        if known and asks_for_code(_EXAMPLE.sub("code", question) if has_code else question):
+        if has_code and asks_for_code(_EXAMPLE.sub("code", question)):
             return self._code_of(known[0], history)
         if asks_for_a_fact(question):
             return self._facts.within(question, known, subject)

@@ -12,6 +12,7 @@ from brainmail.text.sentences import language_of, split_paragraph
 
 _FENCE = re.compile(r"\s*(?:```|~~~)(?P<language>[^`]*)")
 _LISTING = re.compile(r"^```\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
+_ITEM_HEAD = re.compile(r"^<item>\nTitle: .*(?:\nBy: .*)?\n.*", re.MULTILINE)
 _SHORTEST_CODE = 8  # characters; a shorter line, such as "Yes", is in a listing by chance
 _LINE_START = re.compile(r"(?P<indent> *)(?:(?P<bullet>[-*+•])|(?P<number>\d{1,2}[.)])|#+|>) +")
 # A line in bold with a number or a full stop is more often the answer itself.
@@ -29,14 +30,15 @@ class Statement:
     is_heading: bool = False
 
 
-def statements(pieces: Iterable[str], shown: str = "") -> Iterator[Statement]:
+def statements(pieces: Iterable[str], prompt: str = "") -> Iterator[Statement]:
     """Yield each statement as soon as it is known to be over.
 
-    Code that is copied from the `shown` text is a block even with no fence: as prose, it would
-    lose its indentation, comments and closing brackets.
+    Code that is copied from the prompt is a block even with no fence: as prose, it would lose its
+    indentation, comments and closing brackets. An item's copied heading is left out.
     """
-    listed = {each.strip() for code in _LISTING.findall(shown) for each in code.split("\n")}
-    splitter, line = _Splitter(listed), ""
+    listed = {each.strip() for code in _LISTING.findall(prompt) for each in code.split("\n")}
+    heads = {each for head in _ITEM_HEAD.findall(prompt) for each in head.split("\n")}
+    splitter, line = _Splitter(listed, heads), ""
     for piece in _after_thinking(pieces):
         *whole, line = (line + piece).split("\n")
         for each in whole:
@@ -62,8 +64,9 @@ def _after_thinking(pieces: Iterable[str]) -> Iterator[str]:
 
 
 class _Splitter:
-    def __init__(self, listed: Container[str]) -> None:
+    def __init__(self, listed: Container[str], heads: Container[str]) -> None:
         self._listed = listed
+        self._heads = heads
         self._is_unfenced = False
         self._gap = "\n\n"
         self._done = 0  # how much of the current line has been yielded
@@ -98,7 +101,7 @@ class _Splitter:
                 self._code.append(visible(line))
         elif fence:
             self._code, self._language = [], re.sub(r"\W", "", fence["language"])[:20]
-        elif line.strip():
+        elif line.strip() and (self._done or line.strip() not in self._heads):
             yield from self._line(line)
         else:
             self._gap = "\n\n"

@@ -58,8 +58,7 @@ class Writer:
             def pieces() -> Iterator[str]:
                 self.ran_out = not (yield from stream)
 
-            shown = "\n".join(source.text for source in reading.sources)
-            for statement in statements(pieces(), shown):
+            for statement in statements(pieces(), reading.messages[0].content):
                 if statement.text not in said or len(statement.text) < _SHORTEST_REPEAT:
                     said.add(statement.text)
                     verdict = in_case = self._judged(statement, grounds)
