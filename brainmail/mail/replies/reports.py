@@ -57,10 +57,9 @@ def has_deed_of(clause: Clause, name: str) -> bool:
 def is_partial(clause: Clause, name: str, reply: Sequence[Clause]) -> bool:
     """Whether it is on only some of a to-do's things, as "got the tea" is for "Get tea and jam"."""
     things, own = _things(name), stem_set(clause.text)
-    # The last noun may be that of all: "the gas and electric bill".
-    named = [word for thing in things for word in thing][
-        : -1 if things and things[-1][1:] else None
-    ]
+    named = [word for thing in things for word in thing]
+    if things and things[-1][1:]:
+        named.pop()  # It may be the noun of all: "the gas and electric bill".
     if own.isdisjoint(stem_set(" ".join(named))):
         return False
     said = own.union(*(stem_set(c.text) for c in reply if _adds_to(c, clause, name)))
