@@ -6,6 +6,7 @@ from datetime import datetime
 from brainmail import clock
 from brainmail.fetch.failures import UNOPENED
 from brainmail.library.due_table import DueTable
+from brainmail.library.history import latest_try
 from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.timeline import kinds
@@ -31,8 +32,7 @@ def attempt_at(library: Library, item: Item) -> Attempt | None:
     if item.state == "ready" and not was_asked:
         return None
     steps = in_order(filter(None, (history.last_attempt() for history in histories)))
-    tries = in_order(filter(None, (history.last_try() for history in histories)))
-    last = tries[-1] if tries else None
+    last = latest_try(histories)
     due, links = DueTable(library), [save.id for save in item.saves]
     is_offline, next_at = any(map(due.is_held, links)), due.next_download(links)
     is_later = bool(next_at and next_at > clock.now())

@@ -1,7 +1,7 @@
 """One save and everything that came of it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -120,14 +120,16 @@ class History:
 
     def last_attempt(self) -> Entry | None:
         """Return the latest step in getting its page: a request, a response, or an outcome."""
-        steps = (entry for entry in reversed(self.derived) if agent_concerned(entry) in PAGE_AGENTS)
-        return next((step for step in steps if not is_recheck(step)), None)
+        return next((step for step in self._steps() if not is_recheck(step)), None)
 
     def last_try(self) -> Entry | None:
         """Return the latest response or outcome, which stands while a retry waits its turn."""
-        steps = (entry for entry in reversed(self.derived) if agent_concerned(entry) in PAGE_AGENTS)
-        tries = (e for e in steps if e.kind != kinds.REQUEST and e.text("reason") != UNOPENED)
-        return next(tries, None)
+        tries = (step for step in self._steps() if step.kind != kinds.REQUEST)
+        return next((each for each in tries if each.text("reason") != UNOPENED), None)
+
+    def _steps(self) -> Iterator[Entry]:
+        """Yield what the agents that fetch and read its page have done, the latest first."""
+        return (entry for entry in reversed(self.derived) if agent_concerned(entry) in PAGE_AGENTS)
 
     @property
     def is_thought(self) -> bool:
@@ -161,3 +163,8 @@ class History:
 def is_backlog_note(content: Mapping[str, Any]) -> bool:
     """Return whether a note's source is backlog. An imported file is stored without the field."""
     return content.get("backlog") is True or content.get("source") == "file"
+
+
+def latest_try(histories: Iterable[History]) -> Entry | None:
+    tries = in_order(filter(None, map(History.last_try, histories)))
+    return tries[-1] if tries else None

@@ -12,7 +12,7 @@ from brainmail.clock import stored_day
 from brainmail.library import marks
 from brainmail.library.choice import Choice, length_of
 from brainmail.library.copies import split_off_copy
-from brainmail.library.history import History, is_named_after
+from brainmail.library.history import History, is_named_after, latest_try
 from brainmail.library.item import File, Item, Kind, Save
 from brainmail.library.secrecy import Secrecy
 from brainmail.media.types import item_kind
@@ -181,8 +181,7 @@ class ItemBuilder:
             summarised = item.summary or any(e.agent == kinds.SUMMARY_AGENT for e in self._derived)
             return item if summarised else replace(item, state="pending")
         if not (failure := self._reading_failure()):
-            tries = in_order(filter(None, map(History.last_try, self.histories)))
-            error = tries[-1].text("message") if tries else ""
+            error = last.text("message") if (last := latest_try(self.histories)) else ""
             return replace(item, state="pending", error=error or None)
         return replace(
             item,

@@ -109,8 +109,8 @@ def _reports(clause: Clause, name: str, is_meant: bool) -> bool:
         alike = {*rest.split(), *_deeds_of("any")}
     said = [w for w in _without_detail(clause, rest) if w not in (*stop_words("en"), "back")]
     light = _LIGHT_VERB.match(clause.text)
-    objects = (thing[0] for thing in _things(name))
-    if light and light[2] in ("the", "my", "our", "some", *objects):  # else a filler
+    # Before any other word, it is a filler.
+    if light and light[2] in ("the", "my", "our", "some", *(each[0] for each in _things(name))):
         said = [light[1], *said] if any(_is_past_of(light[1], each) for each in alike) else said
     past = next((word for word in said if any(_is_past_of(word, each) for each in alike)), None)
     others = stem_set(" ".join(word for word in said if word not in (past, *_HANDING)))
