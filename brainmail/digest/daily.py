@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, timedelta, tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -153,8 +153,10 @@ class DailyEditor:
         ]
         if not (todos or items or old):
             return MailContent("day", day, long_day(day), "")
-        subject = _subject(day, todos, items, old)
-        content = MailContent("day", day, long_day(day), subject, sections=numbered(sections))
+        subject, named = _subject(day, todos, items, old, self._config.zone)
+        content = MailContent(
+            "day", day, long_day(day), subject, sections=numbered(sections), reworded=named
+        )
         return replace(content, opening=self._opening(content))
 
     def _opening(self, content: MailContent) -> list[str]:
@@ -190,15 +192,14 @@ class DailyEditor:
         return replace(line, related=next(others, None))
 
 
-def _subject(day: date, todos: list[Item], new: list[Item], old: list[Item]) -> str:
-    """Name a to-do on its day. One that is left over must not be the subject of every digest."""
-    if any(each.day == day for item in todos for each in item.reminders):
-        return subject_of_todos("To do", todos)
-    if new:
-        return subject_for(new)
-    if todos:
-        return subject_of_todos("Still to do", todos)
-    return f"From your backlog: {subject_for(old)}"
+def _subject(
+    day: date, todos: list[Item], new: list[Item], old: list[Item], zone: tzinfo
+) -> tuple[str, Item | None]:
+    """Return it with any to-do that it names. One that is left over must not head every digest."""
+    is_due = any(each.day == day for item in todos for each in item.reminders)
+    if is_due or (todos and not new):
+        return subject_of_todos("To do" if is_due else "Still to do", todos, zone), todos[0]
+    return (subject_for(new) if new else f"From your backlog: {subject_for(old)}"), None
 
 
 def _in_state(lines: list[Line], state: str) -> list[Line]:

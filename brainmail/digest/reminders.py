@@ -12,7 +12,7 @@ from brainmail.library.sent_mail import SentMail
 from brainmail.library.todos import open_todos
 from brainmail.outgoing.content import Line, MailContent, MailSection, numbered, short_title
 from brainmail.outgoing.machines import shortened
-from brainmail.text.wording import long_day
+from brainmail.text.wording import clipped, long_day
 
 _TOO_LATE = timedelta(days=7)  # for a mail of its own; the digest still has it
 # One wall-clock time is this far apart in two zones. What went any earlier had a wrong clock.
@@ -36,9 +36,16 @@ def due_todos(library: Library, today: date, zone: tzinfo) -> list[Item]:
     return sorted(open_todos(library, zone, today), key=age)
 
 
-def subject_of_todos(label: str, items: Sequence[Item]) -> str:
-    more = f" and {len(items) - 1} more" if items[1:] else ""
-    return f"{label}: {short_title(items[0], _TITLE_CHARACTERS)}{more}"
+def subject_of_todos(label: str, items: Sequence[Item], zone: tzinfo) -> str:
+    """A phone shows only this line, so it must say what to do, and no day that is wrong by now."""
+    from brainmail.text.todos import as_true_at
+
+    item, more = items[0], f" and {len(items) - 1} more" if items[1:] else ""
+    is_unnamed = item.title == item.url and item.note
+    name = item.note if is_unnamed else short_title(item, 2 * _TITLE_CHARACTERS)
+    if item.is_plain_note or not item.page_id:  # an article's title is left as it is
+        name = as_true_at(name, item.saved_at.astimezone(zone), clock.now().astimezone(zone))
+    return f"{label}: {clipped(' '.join(name.split()), _TITLE_CHARACTERS)}{more}"
 
 
 def timed_mail(library: Library, zone: tzinfo) -> TimedMail | None:
@@ -57,8 +64,10 @@ def timed_mail(library: Library, zone: tzinfo) -> TimedMail | None:
         return None
     items = [*{item.id: item for _, _, item in due}.values()]
     sections = numbered([MailSection("", "todos", [Line(item, item.note) for item in items])])
-    subject = subject_of_todos("Reminder", items)
-    content = MailContent("reminder", today, long_day(today), subject, sections=sections)
+    subject = subject_of_todos("Reminder", items, zone)
+    content = MailContent(
+        "reminder", today, long_day(today), subject, sections=sections, reworded=items[0]
+    )
     return TimedMail(content, min(moment for moment, _, _ in due), [key for _, key, _ in due])
 
 

@@ -54,6 +54,7 @@ class MailContent:
     sections: Sequence[MailSection] = ()
     settles: Sequence[str] = ()  # saves that are no longer due once it is delivered
     warnings: Sequence[str] = ()
+    reworded: Item | None = None  # a to-do that the subject names, perhaps not by its title
 
     def lines(self) -> Iterator[Line]:
         return (line for section in self.sections for line in section.lines)
@@ -65,7 +66,7 @@ class MailContent:
     def items_in_subject(self) -> list[Item]:
         subject = self.subject.casefold()
         public = (line.item for line in self.lines() if not line.item.private)
-        return [item for item in public if any(name in subject for name in _names(item))]
+        return [i for i in public if i == self.reworded or any(n in subject for n in _names(i))]
 
     @property
     def name(self) -> str:

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from functools import cache, cached_property
 from itertools import islice, takewhile
 
+from brainmail.text.dates import MONTH
 from brainmail.text.sentences import data_file, rejoined, split_paragraph
 from brainmail.text.when import SHIFT, When, find_whens, plain, shifted, time_alone, without
 from brainmail.text.wording import MONTHS, WEEKDAYS
@@ -109,6 +110,24 @@ def find_todos(text: str, written: datetime, *, beside_link: bool = False) -> li
     if clauses[1].whens:
         return [_on_the_day_of(clauses[0], clauses[1], when) for when in days]
     return _with_occasion(days, clauses[0], clauses[1], written)
+
+
+def as_true_at(task: str, written: datetime, now: datetime) -> str:
+    """Return a to-do without the dates that mislead by now, as yesterday's "tomorrow" does."""
+    stale = [span for when in find_whens(task, written) for span in _stale(when, now)]
+    rest = " ".join(without(task, stale).split()).replace(" ,", ",").strip(" ,:–—-")
+    return rest if stale and _WORD.search(rest) else task
+
+
+def _stale(when: When, now: datetime) -> tuple[tuple[int, int], ...]:
+    """Return all of its words once its day is over, and before that a day counted from another."""
+    if re.search(rf"\b{MONTH}", when.phrase):
+        return ()
+    if when.day < now.date():
+        return when.spans
+    names_today = re.search(rf"(?<!next )\b{WEEKDAYS[now.weekday()][:3]}", when.phrase)
+    days = [each.day for each in find_whens(when.phrase, now.replace(hour=0, minute=0))]
+    return () if when.day in days or (names_today and when.day == now.date()) else when.spans[:1]
 
 
 @cache

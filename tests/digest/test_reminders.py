@@ -12,8 +12,10 @@ from brainmail.digest.daily import DailyEditor
 from brainmail.errors import UsageError
 from brainmail.exports.calendar import calendar_lines
 from brainmail.library.backlog import ensure_cutoff
+from brainmail.library.sent_mail import ids_in_subject
 from brainmail.library.todos import open_todos
 from brainmail.running.jobs import Jobs
+from brainmail.timeline import kinds
 from brainmail.upkeep import merging
 from tests.support.articles import note_mail, receive, shelve
 from tests.support.dovecot import Dovecot
@@ -130,7 +132,7 @@ def test_on_waking_the_mailbox_is_read_before_a_timed_reminder_goes(home, smtp, 
         clock.move_to(at(11, 12))
         jobs.mail()
     assert [mail["X-Brainmail"] for mail in smtp.messages] == ["day", "reply", "reminder"]
-    assert smtp.messages[-1]["Subject"] == "Reminder: Ring the vet tomorrow at 10am"
+    assert smtp.messages[-1]["Subject"] == "Reminder: Ring the vet at 10am"
 
 
 def test_the_replies_that_a_reminder_suggests_work(brain, mails):
@@ -290,3 +292,31 @@ def test_a_weekday_is_the_same_day_in_a_note_a_reminder_and_a_snooze(brain, mail
     reminded = do(brain, "remind", shelve(brain, "Tides"), words).remind_on
     snoozed = do(brain, "snooze", shelve(brain, "Bread"), words).snoozed_until
     assert in_a_note == reminded == snoozed == date(2026, 3, day)
+
+
+@pytest.mark.parametrize(
+    ("note", "moved_to", "day", "subject"),
+    [
+        ("Call the garage tomorrow", "", 11, "Call the garage"),
+        ("Tomorrow: call the garage", "", 11, "call the garage"),
+        ("Chase the refund in a week", "", 17, "Chase the refund"),
+        ("Book a table next Thursday, 8 people", "", 19, "Book a table, 8 people"),
+        ("Send the roadmap by Weds", "friday", 13, "Send the roadmap"),
+        ("Filling on the 12th at 11", "friday", 13, "Filling"),
+        ("Review the RFC before Monday", "friday", 13, "Review the RFC before Monday"),
+        ("Renew the permit, runs out 12 Mar", "friday", 13, "Renew the permit, runs out 12 Mar"),
+    ],
+)
+def test_a_subject_has_no_day_that_is_wrong_by_then(brain, mails, note, moved_to, day, subject):
+    item = write(brain, note)
+    mails(10)
+    if moved_to:
+        do(brain, "remind", item, moved_to)
+    assert subjects(mails(day))[-1] == f"To do: {subject}"
+    assert ids_in_subject([*brain.timeline.entries(kinds.DIGEST)][-1]) == [item.id]
+
+
+def test_an_unread_link_is_named_by_what_is_to_be_done(brain, mails):
+    write(brain, "Buy these tomorrow\nhttps://shop.example/filters", subject="")
+    mails(10)
+    assert subjects(mails(11)) == ["To do: Buy these"]
