@@ -159,6 +159,27 @@ def skip(library: "Library", item: Item) -> Result:
     return _closed("Skipped: {item}", item)
 
 
+def left_to_clear(library: "Library", topic: str) -> tuple[str, list[Item]]:
+    """Return a topic's name and open articles, but for those with a star or a day."""
+    from brainmail.library.library import Selection
+
+    name = _existing(library, _topic_name(topic)).name
+    items = library.items(Selection(topic=name, open=True))
+    return name, [i for i in items if i.url and not (i.starred or i.reminders or i.snoozed_until)]
+
+
+def clear(library: "Library", topic: str) -> Result:
+    """Skip a topic's unread articles."""
+    name, items = left_to_clear(library, topic)
+    if not items:
+        return Result(f"Nothing is left to clear under {name}.")
+    with as_one_correction(library.timeline):
+        for item in items:
+            skip(library, item)
+    said = f"Skipped: {count_of(len(items), 'unread article')} under {name}."
+    return Result(f"{said} None is deleted, and any with a star or a day stays open.", said)
+
+
 def _closed(said: str, item: Item) -> Result:
     """Of a note or a to-do, that goes without saying."""
     if item.is_plain_note:

@@ -18,6 +18,7 @@ _LONGEST_TITLE = 500
 _LONGEST_TEXT = 200_000
 _WORD = re.compile(r"[^\W_]+")
 _RUN, _WORDS_SOUGHT = 3, 200
+_NO_DAY_LEFT = "\nIt no longer has a reminder."
 _NOT_ITS_WORDS = (
     "That passage is not in the item's text, so the reader cannot mark it. "
     "It is kept all the same: undo this if it is a slip."
@@ -102,7 +103,8 @@ def edit(
         for save in item.saves if note not in (None, item.note) else ():
             words = note if save.id == item.id else ""
             library.timeline.append(kinds.EDIT, {"note": words}, [save.id])
-    return _saying(library, item, "Edited: {item}")
+    is_undated = item.reminders and not library.find(item.id).reminders
+    return _saying(library, item, "Edited: {item}" + _NO_DAY_LEFT * bool(is_undated))
 
 
 def _saying(library: "Library", item: Item, sentence: str) -> Result:

@@ -186,6 +186,14 @@ ACTIONS = [
         items="none",
     ),
     Action(
+        "clear",
+        "Skip a topic's unread articles, but for any with a star or a day.",
+        lambda call: curate.clear(call.library, call.text),
+        faces=("cli",),
+        argument=Argument("topic", "A topic's name."),
+        items="none",
+    ),
+    Action(
         "undo",
         "Take back the last correction. Run it again for the one before.",
         _undo,

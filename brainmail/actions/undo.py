@@ -118,4 +118,5 @@ def _phrase(library: Library, entry: Entry) -> str:
     item = library.get(entry.id, deleted=True)
     title = f"“{clipped(item.title, _TITLE_CHARACTERS)}”" if item else "an item"
     field, if_set, if_not = _MARKS[entry.kind]
+    if_set = "skipping {}" if entry.content.get("skipped") else if_set
     return (if_set if entry.content.get(field) else if_not).format(title)

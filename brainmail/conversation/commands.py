@@ -8,6 +8,7 @@ from functools import partial
 from itertools import zip_longest
 
 from brainmail import clock
+from brainmail.actions.curate import left_to_clear
 from brainmail.actions.more import fuller_summary
 from brainmail.actions.personal import keep_aside
 from brainmail.actions.read import Reader
@@ -20,14 +21,16 @@ from brainmail.conversation.thread import AnswerMail, Change, Showing, Thread
 from brainmail.conversation.turns import turns
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.library.item import Item
-from brainmail.mail.replies.commands import Aside
+from brainmail.mail.replies.commands import Aside, ReplyCommands
+from brainmail.mail.replies.dictation import ON_A_TOPIC
 from brainmail.mail.replies.meanings import Command, less
 from brainmail.outgoing.content import short_title
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.quoting import NEAREST
 from brainmail.templating import render
+from brainmail.text.todos import asks_to_be_reminded
 from brainmail.text.when import find_whens
-from brainmail.text.wording import clipped, listed, long_day
+from brainmail.text.wording import clipped, count_of, listed, long_day
 from brainmail.timeline.entry import Entry
 
 MOST_TEXTS = 5  # fuller summaries and whole articles in one mail
@@ -178,19 +181,33 @@ class CommandRunner:
             self._response.say(f"Or reply “yes” to delete {names}.", *items.values())
             self._response.to_delete += numbers
 
-    def save(self, text: str, when: str, reply: Entry) -> None:
-        """Save a note. `when` gives it a reminder, if its own wording does not."""
-        for item, saves in add_from_reply(self._brain, text, reply):
+    def offer_to_clear(self, topic: str) -> None:
+        """Name what is left of a topic, all of which the reply may have meant."""
+        with suppress(BrainmailError):  # the reply has deleted its last item
+            name, left = left_to_clear(self._library, topic)
+            if left:
+                articles = count_of(len(left), "unread article")
+                self._response.say(f"Reply “yes” to skip all of {name}, which has {articles}.")
+                self._response.to_clear = name
+
+    def save(self, request: ReplyCommands, reply: Entry) -> None:
+        """Save its note. The day that a model found gives it a reminder, if its words do not."""
+        text, when = request.note, request.note_day
+        after = self._library.get(self._thread.numbers.get(request.note_after, ""))
+        for item, saves in add_from_reply(self._brain, text, reply, after):
             if when and not (item.remind_on or item.private):
                 with suppress(BrainmailError):  # the answer says that it has none
                     self._perform("remind", item.id, "", [when])
                 item = self._library.get(item.id) or item
             at = f" at {item.remind_at:%H:%M}" if item.remind_at else ""
             day = f" Its reminder is on {long_day(item.remind_on)}{at}." if item.remind_on else ""
-            if not day and not item.url and find_whens(text, clock.now()):
+            if not (day or item.url) and asks_to_be_reminded(text):
+                day = " When shall I remind you? Answer with a day."
+                self._response.undated.append(self._thread.number_for(saves))
+            elif not (day or item.url) and find_whens(text, clock.now()):
                 day = " It has no reminder."
             kind = "Saved" if item.url else "Saved as a new note"
-            self._response.say(f"{kind}: “{short_title(item, 80)}”.{day}", item)
+            self._response.say(f"{kind}: “{short_title(item, 80).rstrip('.')}”.{day}", item)
             self._response.made += saves
             self._response.did = {}  # or "I meant 2" would take the note back with the command
 
@@ -200,8 +217,9 @@ class CommandRunner:
             raise BrainmailError("It seems to hold a secret.")
         if verb == "undo":
             self._undo(command)
-        elif verb in ("mute", "unmute"):
-            self._response.say(self._perform("mute", None, "", [command.rest], undo=verb != "mute"))
+        elif verb in ON_A_TOPIC:
+            action, undo = verb.removeprefix("un"), verb.startswith("un")
+            self._response.say(self._perform(action, None, "", [command.rest], undo=undo))
         elif verb not in _SHOWING:
             for number, item in self._of(command):
                 day = command.rest if verb == "snooze" else ""

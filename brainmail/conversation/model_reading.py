@@ -23,7 +23,7 @@ from brainmail.mail.replies.commands import (
 from brainmail.mail.replies.courtesies import is_chatter
 from brainmail.mail.replies.days import COUNTED_DAY, WHICH_DAY, readable_day
 from brainmail.mail.replies.deletions import how_to_delete
-from brainmail.mail.replies.meanings import LEAVE, Command
+from brainmail.mail.replies.meanings import LEAVE, Command, less
 from brainmail.mail.replies.references import ItemNumbers, Listing
 from brainmail.mail.replies.sentences import POLITE, is_wholly_known, outright_orders
 from brainmail.mail.replies.vocabulary import words
@@ -36,6 +36,7 @@ _WORDINGS |= {"unremind": "no reminder for {}", "rename": "rename {} to {}"}
 _VERBS = {action: action for action in ORDERS}
 _VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
 _JOINT_VERBS = {*_VERBS.values(), "mute", LEAVE}  # any other is for the rules alone
+_HOW_TO_CLEAR = "To skip all that is unread on a topic, write “clear the topic” and its name."
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
 
@@ -87,7 +88,8 @@ class _JointReading:
             parts["order" if each.action in ORDERS else each.action].append(each)
         upheld = self._upheld(parts["order"])
         added = [command for order in parts["order"] for command in self._added(order, upheld)]
-        commands = (*dict.fromkeys([*upheld, *added, *self._mutes(parts["mute"])]),)
+        on_topics = [*self._mutes(parts["mute"]), *self._clearings(parts["clear"])]
+        commands = (*dict.fromkeys([*_without_needless_leave([*upheld, *added]), *on_topics]),)
         self._doubts += [self._doubt(each, NOT_UNDERSTOOD) for each in parts["other"]]
         asked = "\n".join(each.said for each in parts["question"])
         notes = self._notes(parts["new"], [*parts["order"], *parts["remark"]])
@@ -96,11 +98,13 @@ class _JointReading:
         done = (each for each in parts["order"] if each.action == "done")
         facts = [each for each in done if {*re.findall(r"\d+", each.said)} - numbers]
         kept = " ".join([*notes, *(command.rest for command in commands)])
+        only = parts["new"][0] if parts["new"] and not notes[1:] else Proposal("", "", "", "")
         return ReplyCommands(
             commands,
             question=asked and (self._by_rules.question or asked),
             note="\n".join(notes),
-            note_day="" if notes[1:] else "".join(each.words for each in parts["new"][:1]),
+            note_day=only.words,
+            note_after=min(only.numbers, default=0) if only.items.isdecimal() else 0,
             doubts=tuple(dict.fromkeys(self._doubts)),
             asides=self._asides(found, [*parts["remark"], *facts], kept),
             undated=self._undated,
@@ -111,7 +115,7 @@ class _JointReading:
 
     def _as_meant(self, part: Proposal, parts: Sequence[Proposal]) -> Proposal:
         """Defer to the rules on notes, on verbs that only they have, and on what "the rest" is."""
-        if part.action in ("other", "question", "mute"):
+        if part.action in ("other", "question", "mute", "clear"):
             own = (c for c in self._alone(part.said).commands if c.verb not in _JOINT_VERBS)
             if any(command in self._by_rules.commands for command in own):
                 return replace(part, action="known")
@@ -197,6 +201,12 @@ class _JointReading:
         self._doubts += [(each.said, HOW_TO_MUTE) for each in wishes if not known]
         return [Command("mute", (), topic) for topic in known]
 
+    def _clearings(self, wishes: Sequence[Proposal]) -> list[Command]:
+        named = (each for each in wishes if each.words.lower() in self._listing.topics)
+        sure = [each for each in named if not self._is_mused(replace(each, words=""))]
+        self._doubts += [(each.said, _HOW_TO_CLEAR) for each in wishes if each not in sure]
+        return [Command("clear", (), each.words) for each in sure]
+
     def _notes(self, new: Sequence[Proposal], others: Sequence[Proposal]) -> list[str]:
         """Return the model's notes, and each to-do of the rules' in which it found nothing."""
         used = [w for each in others for w in (each.said.rstrip(".!"), each.words) if w]
@@ -219,9 +229,20 @@ class _JointReading:
             rest = rest.replace(words_read, "\n")
         left = [each.strip(" ,;.–—-") for each in sentences_of(rest)]
         asides = dict.fromkeys(left, ()) | {each.said: each.numbers for each in remarks}
+        kept = " ".join([kept, *(said for said, numbers in asides.items() if numbers)])
         return tuple(
-            each for each in asides.items() if not (is_chatter(each[0]) or each[0] in kept)
+            (said, numbers)
+            for said, numbers in asides.items()
+            if not is_chatter(said) and kept.count(said) <= bool(numbers)
         )
+
+
+def _without_needless_leave(commands: Sequence[Command]) -> list[Command]:
+    """An item is not "left as it is" if the model found an order on it."""
+    ordered = tuple(n for each in commands if each.verb != LEAVE for n in each.numbers)
+    return [
+        c for each in commands for c in (less([each], ordered) if each.verb == LEAVE else [each])
+    ]
 
 
 def _pairs(commands: Iterable[Command]) -> set[tuple[str, int]]:
@@ -230,4 +251,4 @@ def _pairs(commands: Iterable[Command]) -> set[tuple[str, int]]:
 
 def _note_of(part: Proposal) -> str:
     note = parse_commands(part.said).note or part.said  # which drops a "note to self:"
-    return f"{part.items}: {note}" if part.items else note
+    return f"{part.items}: {note}" if part.items and not part.items.isdecimal() else note

@@ -20,7 +20,7 @@ from brainmail.text.wording import clipped
 ORDERS = tuple(
     str.split("done skip reopen star unstar snooze unremind tag note rename delete more full")
 )
-_ACTIONS = (*ORDERS, "mute", "remark", "new", "question", "other")
+_ACTIONS = (*ORDERS, "mute", "clear", "remark", "new", "question", "other")
 _FIELDS = ("said", "action", "items", "words")
 _LONGEST_TITLE = 300
 _MOST_TITLES = 30  # each is a request
@@ -120,9 +120,10 @@ def _asked(
     todos = {
         n: clipped(listing.names[n], _LONGEST_TITLE) for n in listing.todos if n in listing.names
     }
-    others = [number for number in listing.names if number not in todos]
-    told = {"todos": todos, "others": others, "focus": listing.focus, "before": background}
-    prompt = render("prompts/reply.j2", reply=reply, **told)
+    done = [number for number in listing.names if number in listing.done]
+    others = [number for number in listing.names if number not in (*todos, *done)]
+    told = {"todos": todos, "others": others, "done": done, "focus": listing.focus}
+    prompt = render("prompts/reply.j2", reply=reply, before=background, **told)
     fields = {name: {"type": "string"} for name in _FIELDS}
     part = object_schema(**fields | {"action": {"type": "string", "enum": _ACTIONS}})
     schema = object_schema(parts={"type": "array", "items": part})
@@ -147,11 +148,11 @@ def _copied(part: str, reply: str) -> str | None:
 def _items_of(part: Proposal, reply: str, listing: Listing) -> list[str]:
     """Part "Zig and the bees one", so that finding one is not taken for finding both.
 
-    For a new note, these words are its subject, from the rest of the reply. A to-do's words
-    would outlive its being forgotten.
+    For a new note, it is a to-do's number, or a subject from the rest of the reply. A to-do's
+    words would outlive its being forgotten.
     """
     phrase = part.items
-    if part.action == "new":
+    if part.action == "new" and not phrase.isdecimal():
         is_subject = _SUBJECT.fullmatch(phrase) and not _copied(phrase, part.said)
         return [(_copied(phrase, reply) or "") if is_subject else ""]
     if part.action not in ORDERS:

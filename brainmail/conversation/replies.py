@@ -110,14 +110,16 @@ class Conversation:
         with self._timeline.transaction():
             runner.change(request.commands, request.asides)
             if request.note and not reply.associated_with:  # else it is saved, with its links
-                runner.save(request.note, request.note_day, reply)
+                runner.save(request, reply)
             self._confirm_saves(reply, response)
             for typed, question in request.doubts:
                 own = parse_commands(typed, thread.listing(self._library)).commands
                 response.say_unclear(typed, question, partly=bool({*own} & {*request.commands}))
             response.undated += request.undated
             held = [asked_to_delete(question) for _, question in request.doubts]
-            if all(held):  # so that "yes" can mean nothing else
+            if request.topic_in_doubt:
+                runner.offer_to_clear(request.topic_in_doubt)
+            if all(held) and not response.to_clear:  # so that "yes" can mean nothing else
                 runner.offer_to_delete([*dict.fromkeys(n for each in held for n in each)])
             if response.made:
                 response.say("Reply “undo” to take that back.")
@@ -177,6 +179,7 @@ class Conversation:
             "unclear": response.unclear,
             "undated": response.undated,
             "to_delete": response.to_delete,
+            "to_clear": response.to_clear,
             "list": response.listed or thread.latest_list,
             "did": response.did,
         }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from brainmail import clock
 from brainmail.brain import Brain
 from brainmail.conversation.model_reading import needs_a_model, read_with
 from brainmail.conversation.proposals import Background
@@ -12,6 +13,7 @@ from brainmail.mail.replies.commands import ReplyCommands, parse_commands
 from brainmail.mail.replies.courtesies import without_courtesies
 from brainmail.mail.replies.days import is_a_day
 from brainmail.mail.replies.deletions import how_to_delete
+from brainmail.mail.replies.dictation import topic_to_be_rid_of
 from brainmail.mail.replies.meanings import Command
 from brainmail.mail.replies.references import (
     ItemNumbers,
@@ -24,6 +26,7 @@ from brainmail.mail.replies.references import (
 from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order, is_request, plain_form
 from brainmail.models.servers import connect
 from brainmail.recall.answers.references import only_points
+from brainmail.text.todos import find_todos, without_asking
 from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
@@ -32,6 +35,7 @@ _MEANT = re.compile(
     r"(?: i (?:read|finished|meant))?(?:,? not #?(\d+))?\W*",
     re.I,
 )
+_LEANS = re.compile(r"(?:\w+ ){1,3}(?:it|them|her|him)\b", re.IGNORECASE)
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
 _FIRST_UNLISTED = 9000  # for the rules, which know items by number; no mail has so many
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
@@ -45,7 +49,7 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if not thread.mail:
         return _outside_a_thread(reply, response)
     listing, bare = thread.listing(brain.library), without_courtesies(text)
-    if sequel := _as_sequel(brain, bare, thread, listing):
+    if sequel := _as_answer(bare, thread, listing) or _as_sequel(brain, bare, thread, listing):
         return sequel
     if thread.length and _YES.fullmatch(bare):  # silence would pass for a deed
         response.say(
@@ -55,9 +59,33 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if response.answers_secret:  # as a remark, it would make its item private
         kept = [request.note, *(words for words, _ in request.asides)]
         return replace(request, note="\n".join(filter(None, kept)), asides=())
-    if read := _with_a_model(brain, bare, request, thread, listing, response):
-        return read
-    return _with_unlisted(brain, text, request, thread, listing)
+    if not (read := _with_a_model(brain, bare, request, thread, listing, response)):
+        read = _with_unlisted(brain, text, request, thread, listing)
+        read = _with_sequel(read, listing)
+    is_tidying = read.doubts or any(each.verb in ("done", "delete") for each in read.commands)
+    return replace(read, topic_in_doubt=topic_to_be_rid_of(bare, listing) if is_tidying else "")
+
+
+def _with_sequel(request: ReplyCommands, listing: Listing) -> ReplyCommands:
+    """Save the next step after a finished to-do. As its remark, that would never come due."""
+    done = {n for command in request.commands if command.verb == "done" for n in command.numbers}
+    for words, numbers in () if request.note else request.asides:
+        is_closed = len(numbers) == 1 and {*numbers} <= done & {*listing.todos}
+        if is_closed and find_todos(words, clock.now()) and not _is_moved(request, *numbers):
+            others = tuple(each for each in request.asides if each[0] != words)
+            return replace(request, note=words, note_after=numbers[0], asides=others)
+    return replace(request, note_after=_to_do_behind(request, listing))
+
+
+def _is_moved(request: ReplyCommands, number: int) -> bool:
+    return any(each.verb == "snooze" and number in each.numbers for each in request.commands)
+
+
+def _to_do_behind(request: ReplyCommands, listing: Listing) -> int:
+    """Return the to-do that "it" or "her" in a new note leans on, if only one is in question."""
+    ordered = {number for command in request.commands for number in command.numbers}
+    to_dos = (ordered or {*listing.focus}) & {*listing.todos}
+    return min(to_dos) if len(to_dos) == 1 and _LEANS.match(without_asking(request.note)) else 0
 
 
 def _with_unlisted(
@@ -126,8 +154,8 @@ def _is_private(brain: Brain, id: str) -> bool:
     return bool(item and item.private)
 
 
-def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> ReplyCommands | None:
-    """Read words that only make sense after the last answer, such as "2" or "I meant 3"."""
+def _as_answer(bare: str, thread: Thread, listing: Listing) -> ReplyCommands | None:
+    """Read "2", "yes" or "Friday" as the answer to what the last mail asked."""
     if thread.asked and (chosen := numbers_alone(bare, listing) or _by_title(bare, listing)):
         again = parse_commands(thread.asked[0], replace(listing, chosen=chosen))
         # Any other clause of that sentence was done the first time.
@@ -136,10 +164,17 @@ def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> Rep
         )
     if thread.to_delete and _YES_DELETE.fullmatch(bare):
         return ReplyCommands((Command("delete", (*thread.to_delete,)),))
+    if thread.to_clear and _YES.fullmatch(bare):
+        return ReplyCommands((Command("clear", (), thread.to_clear),))
     if thread.undated and is_a_day(bare):
         return ReplyCommands((Command("snooze", (*thread.undated,), bare.strip(".!")),))
     if thread.undated and is_only_a_day(bare, listing):
         return parse_commands(f"snooze {', '.join(map(str, thread.undated))} {bare}", listing)
+    return None
+
+
+def _as_sequel(brain: Brain, bare: str, thread: Thread, listing: Listing) -> ReplyCommands | None:
+    """Read words that go on from the last change, such as "and 2 too" or "I meant 3"."""
     if (did := thread.repeatable) and (also := numbers_likewise(bare, listing)):
         return ReplyCommands((Command(did["verb"], also, did["rest"]),))
     said = _MEANT.fullmatch(bare)

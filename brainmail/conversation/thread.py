@@ -184,6 +184,11 @@ class Thread:
         return [*self.mail.content.get("to_delete", ())] if self.mail else []
 
     @property
+    def to_clear(self) -> str:
+        """The topic that its last answer offered to clear."""
+        return self.mail.text("to_clear") if self.mail else ""
+
+    @property
     def message_ids(self) -> list[str]:
         if not self.mail:
             return []
@@ -224,6 +229,7 @@ class AnswerMail:
     unclear: list[str] = field(default_factory=list)
     undated: list[int] = field(default_factory=list)
     to_delete: list[int] = field(default_factory=list)
+    to_clear: str = ""
     listed: list[int] = field(default_factory=list)  # the items of a new list, in its order
     did: dict[str, str] = field(default_factory=dict)
     is_read_by_a_model: bool = False

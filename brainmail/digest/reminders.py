@@ -38,13 +38,14 @@ def due_todos(library: Library, today: date, zone: tzinfo) -> list[Item]:
 
 def subject_of_todos(label: str, items: Sequence[Item], zone: tzinfo) -> str:
     """A phone shows only this line, so it must say what to do, and no day that is wrong by now."""
-    from brainmail.text.todos import as_true_at
+    from brainmail.text.todos import as_true_at, without_asking
 
     item, more = items[0], f" and {len(items) - 1} more" if items[1:] else ""
     is_unnamed = item.title == item.url and item.note
     name = item.note if is_unnamed else short_title(item, 2 * _TITLE_CHARACTERS)
     if item.is_plain_note or not item.page_id:  # an article's title is left as it is
-        name = as_true_at(name, item.saved_at.astimezone(zone), clock.now().astimezone(zone))
+        written, now = item.saved_at.astimezone(zone), clock.now().astimezone(zone)
+        name = as_true_at(without_asking(name), written, now)
     return f"{label}: {clipped(' '.join(name.split()), _TITLE_CHARACTERS)}{more}"
 
 

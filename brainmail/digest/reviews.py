@@ -87,11 +87,12 @@ def review(library: Library, period: MailKind, day: date, zone: tzinfo) -> MailC
         *(_theme_section(theme, skip=highlights) for theme in themes),
         _titles("Other reading", loose, 2 * _TITLES_A_THEME, count_of(len(loose), "save")),
     ]
+    finished_in_order = sorted(best_first(finished), key=lambda item: item not in read)
     sections = [
         MailSection("Highlights", "full", [Line(item, item.note) for item in highlights]),
         *(replace(section, style=style) for section in others),
         _titles("Not read", unread, _TITLES_A_THEME, count_of(len(unread), "save")),
-        replace(_titles("Finished", best_first(finished), _OPEN_NOTES, ""), resurfaced=True),
+        replace(_titles("Finished", finished_in_order, _OPEN_NOTES, ""), resurfaced=True),
         _open_notes(library, days, zone),
     ]
     opening = [

@@ -26,7 +26,7 @@ from brainmail.timeline.database import dump_json
 from brainmail.timeline.entry import REDACTED, Entry, in_order
 from brainmail.timeline.store import Timeline
 
-VERSION = 20
+VERSION = 21
 
 _TABLES = """
 -- The change log outlives a rebuild, so that indexes fed from it stay right.

@@ -7,7 +7,7 @@ later edit of the rest.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, time, tzinfo
+from datetime import date, datetime, time, tzinfo
 from typing import NamedTuple
 
 from brainmail.clock import from_ns
@@ -85,15 +85,26 @@ def _in_drafts(drafts: list[_Writing], item: Item, zone: tzinfo) -> list[tuple[R
     from brainmail.text.todos import find_todos
 
     found: dict[str, tuple[Reminder, Entry]] = {}
-    for text, entry in drafts:
-        before, found = found, {}
+    for (last, _), (text, entry) in zip([drafts[0], *drafts], drafts, strict=False):
         arrived = from_ns(entry.timestamp).astimezone(zone).date()
         written = time_of(entry).astimezone(zone)
+        if found and _only_rewords(last, text, written):
+            continue
+        before, found = found, {}
         for when in find_todos(text, written, beside_link=item.kind in ("link", "file")):
             was_over = is_backlog_note(entry.content) and when.day < arrived
             new = Reminder(when.day, when.at, was_over), entry
             found[when.phrase] = before.get(when.phrase, new)
     return list(found.values())
+
+
+def _only_rewords(old: str, new: str, written: datetime) -> bool:
+    """Whether one to-do is put in other words, which say nothing of its day."""
+    from brainmail.text.todos import starts_task
+    from brainmail.text.when import find_whens
+
+    is_one_line = "\n" not in old.strip() + new.strip()
+    return is_one_line and starts_task(new.lower()) and not find_whens(new, written)
 
 
 def _set_by(mark: Entry) -> list[tuple[Reminder, Entry]]:

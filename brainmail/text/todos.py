@@ -34,8 +34,13 @@ _MAY_HAVE_A_DATE = re.compile(
 )
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"\n]*\"|```.*?```|`[^`\n]*`|^>[^\n]*|\w+://\S+", re.S | re.M)
 _BULLET = re.compile(r"\s*(?:[-*•–]\s+|\d{1,2}[.)]\s+)?(?P<box>\[[ xX]?\]|[☐☑✓✔✅])?\s*")
+_REMIND_ME = r"\b(?:remind|nudge|nag|ping) me\b(?! of)"
+_ASKING = re.compile(
+    rf"^(?:\w+,? )?{_REMIND_ME}.*?(?<!quarter) to |, (?:so )?{_REMIND_ME}(?!.* (?:to|about) ).*",
+    re.IGNORECASE,
+)
 _ASKS = re.compile(
-    r"\b(?:remind|nudge|nag|ping) me\b(?! of)|^\W*(?:reminder|to[ -]?dos?"
+    rf"{_REMIND_ME}|^\W*(?:reminder|to[ -]?dos?"
     r"|tasks?)\b(?! (?:apps?|lists? are))"
     r"|\b(?:don'?t|do not|mustn'?t|must not) (?:let me )?forget\b(?! that)|(?<!i )\bremember to\b"
 )
@@ -110,6 +115,15 @@ def find_todos(text: str, written: datetime, *, beside_link: bool = False) -> li
     if clauses[1].whens:
         return [_on_the_day_of(clauses[0], clauses[1], when) for when in days]
     return _with_occasion(days, clauses[0], clauses[1], written)
+
+
+def asks_to_be_reminded(text: str) -> bool:
+    return bool(re.search(_REMIND_ME, text, re.IGNORECASE))
+
+
+def without_asking(note: str) -> str:
+    """Return "install it" of "remind me on Friday to install it"."""
+    return _ASKING.sub("", note).rstrip(".") or note
 
 
 def as_true_at(task: str, written: datetime, now: datetime) -> str:

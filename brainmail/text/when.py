@@ -12,7 +12,7 @@ from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from dateutil.easter import easter
-from dateutil.relativedelta import FR, MO, SA, SU, relativedelta
+from dateutil.relativedelta import FR, MO, SA, SU, relativedelta, weekday
 
 from brainmail.text.dates import MONTH, STRETCHES, read_date
 from brainmail.text.wording import MONTHS, WEEKDAYS
@@ -61,9 +61,10 @@ _MINUTES = {"min": 1, "minute": 1, "hour": 60}
 _STEPS = dict.fromkeys(("day", "night", "evening"), relativedelta(days=1))
 _STEPS |= {"week": relativedelta(weeks=1), "fortnight": relativedelta(weeks=2)}
 _STEPS |= {"month": relativedelta(months=1)}
+_UNITS_OF_SHIFT = "|".join((*_MINUTES, *_STEPS, *WEEKDAYS))
 # Words that lean on another day or time: "an hour before", "a week later", "that morning".
 SHIFT = re.compile(
-    rf"(?<!for )(?<!in )\b(?P<count>the|half an|{_COUNT}) (?P<unit>{'|'.join(_MINUTES | _STEPS)})s?"
+    rf"(?<!for )(?<!in )\b(?P<count>the|half an|{_COUNT}) (?P<unit>{_UNITS_OF_SHIFT})s?"
     r" (?:before(?:hand)?|earlier|ahead|prior|in advance"
     r"|(?P<later>after(?! tomorrow| next)|later))\b"
     r"|\b(?:that|the same) (?P<part>morning|afternoon|evening)\b"
@@ -178,6 +179,9 @@ def shifted(when: When, text: str, today: date) -> When:
                 return when
             moment = datetime.combine(day, when.at) + timedelta(minutes=_MINUTES[unit] * count)
             day, at = moment.date(), moment.time()
+        elif unit in WEEKDAYS:
+            way = 1 if found["later"] else -1
+            day += relativedelta(days=way, weekday=weekday(WEEKDAYS.index(unit), way))
         elif count:
             day += _STEPS[unit] * count
     return replace(when, day=max(day, today), at=at, phrase=f"{found[0]} {when.phrase}")

@@ -135,6 +135,8 @@ class ReplyCommands:
     question: str = ""
     note: str = ""  # to be saved as an item
     note_day: str = ""  # the words in it that a model took for its day
+    note_after: int = 0  # the to-do without which it would not say what it is about
+    topic_in_doubt: str = ""  # one that the user may want to be rid of as a whole
     doubts: tuple[tuple[str, str], ...] = ()  # words that are ambiguous, and what to ask of each
     asides: tuple[Aside, ...] = ()
     undated: ItemNumbers = ()  # the items of which a doubt asks "until which day?"

@@ -15,6 +15,7 @@ COUNTED_DAY = re.compile(r"^(?:by|that) | before |(?:earlier|later)$")
 MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
 THESE_DAYS = re.compile(r"(?:for )?(?:this (?:week|month|evening|afternoon)|tonight|a while)")
 
+_LEAD = re.compile("^(?:to|until|till|for|on) ")
 _LONGEST_DAY = 100  # characters
 _PAST_OR_FUTURE = re.compile(
     r"(?:on |at |in )?(?:the weekend|this (?:afternoon|evening)|[a-z]+day(?: \w+)?|\d.*|[a-z]+)"
@@ -37,9 +38,10 @@ _MAY_HAVE_A_DAY = {"snooze", "move", "back", "full", "read", "save", "keep", "le
 
 def day_of(clause: Clause) -> str:
     """Return the day as it was written, or "" to leave it open."""
-    if clause.days and (leaning := LEANING_DAY.fullmatch(clause.days[0])):
+    if clause.days and (leaning := LEANING_DAY.fullmatch(_LEAD.sub("", clause.days[0]))):
         direction = "before" if clause.days[1:] else "earlier"
-        return " ".join([re.sub("before.*|in advance", direction, leaning[0]), *clause.days[1:2]])
+        shift = re.sub("before.*|in advance", direction, leaning[0])
+        return " ".join([re.sub(r"after\b.*", "later", shift), *clause.days[1:2]])
     if not clause.days or _AHEAD_OF_ANOTHER.search(clause.written()):
         return _unread_day(clause)
     days = [_plainer(day) for day in clause.days if not re.search(rf"\b{VAGUE_DAY}$", day)]
@@ -102,6 +104,8 @@ def with_earlier_day(clause: Clause, before: list[Clause]) -> Clause:
 def _on_the_day_of(reason: Clause, clause: Clause) -> Clause:
     """Read "it is for tomorrow, ping me at 8:30", or "ping me an hour before"."""
     if not reason.days or reason.has("past") or reason.has("negation"):
+        return clause
+    if reason.text.endswith(f"a {DAY}"):  # "the 31st is a Sunday" names no other day
         return clause
     told = reason.days[-1]
     is_of_another = clause.is_explicit and clause.references != reason.references

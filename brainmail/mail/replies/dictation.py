@@ -40,10 +40,12 @@ _BARE_NAMES = [
         r"(?<=tag )the \w+",
     )
 ]
+_SWEEPS = re.compile(r"^(?!.*\b(?:but|except|apart|keep|ones?)\b).*\b(?:all|everything|stuff)\b")
 _MOST_TOPIC_WORDS = 4
 _MOST_TRIED = 4
 
 RUNNING_ON = ("note", "edit", "highlight")  # their words may be several sentences
+ON_A_TOPIC = ("mute", "unmute", "clear")
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def dictation_in(text: str, listing: Listing) -> Dictation | None:
     for reference, marked in _markings(text.replace(ITEMS, ""), listing):
         for verb, form in _forms():
             found = form.match(marked if verb in RUNNING_ON else _COURTESY.sub("", marked))
-            if not found or bool(reference) == ("mute" in verb):
+            if not found or bool(reference) == (verb.rstrip("?") in ON_A_TOPIC):
                 continue
             parts, after = found.groupdict(""), found.string[found.end() :]
             said = unquoted(parts["words"] or parts["also"])
@@ -85,11 +87,22 @@ def dictation_in(text: str, listing: Listing) -> Dictation | None:
                 said, after = quoted[1], said[quoted.end() :]
             if reference and re.search(r"\w", said):
                 return Dictation(verb, reference, said, after)
-            if not reference and _is_topic(
-                said, listing, is_sure=verb != "mute?" or bool(parts.get("about"))
-            ):
+            if verb == "clear?" and not parts.get("whole") and listing.has_items_on(said):
+                continue  # it may mean only these
+            is_sure = not verb.endswith("?") or bool(parts.get("about"))
+            if not reference and _is_topic(said, listing, is_sure=is_sure):
                 return Dictation(verb.rstrip("?"), "", said)
     return None
+
+
+def topic_to_be_rid_of(text: str, listing: Listing) -> str:
+    """Return the topic of a sentence that may ask to be rid of all of it."""
+    rid = reply_words()["dictation"]["parts"]["rid"]
+    for sentence in re.split(r"[.!?\n]", text.lower()):
+        if _SWEEPS.search(sentence) and re.search(rf"(?<!n't )(?<!not )\b{rid}\b", sentence):
+            named = (t for t in listing.topics if re.search(rf"\b{re.escape(t)}(?!\w)", sentence))
+            return max(sorted(t for t in named if not verbs_in(t)), key=len, default="")
+    return ""
 
 
 def unquoted(said: str) -> str:

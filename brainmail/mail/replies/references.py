@@ -55,7 +55,7 @@ _REST = (
 _THE_OTHER = r"the other(?: one| item| article| post| link)?"
 _ALL = (
     rf"(?:(?:them|these|those|it) all|everything(?! (?:in|about) [#{GUESS}\d])|the (?:whole )?lot"
-    rf"|all(?: {_CARDINAL}| \d+(?= of))?"
+    rf"|all(?: {_CARDINAL}| \d+(?= of| in| under))?"
     rf"(?: of)? (?:them|these|those|today's{_NOUN}?|the{_NOUN})|all {_CARDINAL}"
     rf"|(?<!at )all(?= (?:but|except|apart|as|until)\b| {DAY}|$|[.!,])"
     r"|^all(?= done| read| finished| caught up))"
@@ -115,6 +115,14 @@ class Listing:
     def one_to_do(self) -> ItemNumbers:
         """The to-do that the mail was about, if it was about that alone, as a reminder is."""
         return self.focus if len(self.focus) == 1 and self.focus[0] in self.todos else ()
+
+    def has_items_on(self, topic: str) -> bool:
+        """Whether any open item may be meant by the name of a topic."""
+        open_items = (n for n in self.names if n not in (*self.done, *self.deleted))
+        return any(
+            topic.lower() in f"{self.names[n]} {self.subjects.get(n, '')}".lower()
+            for n in open_items
+        )
 
     def with_to_dos(self, names: Mapping[int, str]) -> "Listing":
         """Add to-dos that the mail does not show. Having no place in it, they are not in "all"."""

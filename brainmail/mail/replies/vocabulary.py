@@ -38,8 +38,9 @@ VAGUE_DAY = (
 )
 # These lean on a day that was told before them, or on the item's own.
 LEANING_DAY = re.compile(
-    rf"(?:(?:the|fifteen|forty|{_COUNT}) (?:min(?:ute)?|hour|night|evening|day|week)s?"
-    r" (?:before(?:hand| it| that)?|in advance)|that (?:morning|afternoon|evening))"
+    rf"(?:(?:the|fifteen|forty|{_COUNT}) (?:min(?:ute)?|hour|night|evening|\w*day|week)s?"
+    r" (?:before(?:hand| it| that)?|in advance)|that (?:morning|afternoon|evening)"
+    r"|the \w*day after(?: it| that)?)"
     r"(?= ?(?:$|[^\w ]|please|instead|thanks))"
 )
 _DAYS = (

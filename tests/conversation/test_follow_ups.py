@@ -1,0 +1,87 @@
+"""Replies that move a to-do by its own day, reword it, or follow it with another."""
+
+from datetime import date
+
+import pytest
+
+from brainmail.actions import personal
+from brainmail.actions.forget import forget, plan_for
+from brainmail.library.backlog import ensure_cutoff
+from tests.conversation.test_model_reading import (  # noqa: F401
+    answered,
+    no_model_is_known,
+    proposing,
+)
+from tests.conversation.test_plain_words import said
+from tests.conversation.test_replies import item, say  # noqa: F401
+from tests.support.articles import note_mail, receive
+from tests.support.mails import reply_to
+
+# ruff: noqa: F811  (the fixtures that are imported above)
+
+FILTER = "Buy a furnace filter on 29 March"  # a Sunday
+
+
+@pytest.fixture
+def digest(brain, smtp, clock):
+    ensure_cutoff(brain.timeline)
+    receive(brain, note_mail(FILTER))
+    clock.shift(60)
+    brain.digest_sender.send_now()
+    return smtp.messages[-1]
+
+
+@pytest.mark.parametrize(
+    ("words", "day"),
+    [
+        ("make it the Friday before", 27),
+        ("The 29th is a Sunday, so move 1 to the Friday before.", 27),
+        ("The 29th is a Sunday, so make it the Friday before.", 27),
+        ("move 1 to the day before", 28),
+        ("move 1 to the day after", 30),
+        ("move 1 to the Monday after", 30),
+        ("push 1 to the Tuesday after that", 31),
+    ],
+)
+def test_a_day_before_or_after_counts_from_its_day(brain, digest, say, words, day):
+    say(reply_to(digest, words))
+    assert item(brain, FILTER).remind_on == date(2026, 3, day)
+
+
+def test_other_words_for_a_to_do_keep_its_day(brain, digest, say):
+    (answer,) = say(reply_to(digest, "1 should say order two filters"))
+    assert item(brain, "order two filters").remind_on == date(2026, 3, 29)
+    (answer,) = say(reply_to(answer, "1 should say the furnace was replaced"))
+    assert "It no longer has a reminder." in said(answer)
+
+
+def test_a_follow_up_names_its_to_do_until_that_is_forgotten(brain, digest, say):
+    (answer,) = say(reply_to(digest, "Done 1. Need to install it on Friday"))
+    (new,) = (each for each in brain.items() if not each.done)
+    assert new.title == f"Need to install it on Friday (re: {FILTER})"
+    assert f"“{new.title}”. Its reminder is on Friday 13" in said(answer)
+    forget(brain, plan_for(brain, item(brain, FILTER).id))
+    assert [each.title for each in brain.items()] == [new.note]
+
+
+def test_a_model_says_which_to_do_it_follows(brain, answered, smtp, say):
+    news, new = "Ordered one", "remind me on Friday to fit the thing"
+    answered(f"{news}, {new}", proposing((news, "done", "1"), (new, "new", "1", "on Friday")))
+    sequel = item(brain, f"fit the thing (re: {FILTER})")
+    assert (sequel.note, sequel.remind_on) == (new, date(2026, 3, 13))
+    (answer,) = say(reply_to(smtp.messages[-1], "undo"))
+    assert "editing" not in said(answer) and [each.title for each in brain.items()] == [FILTER]
+
+
+def test_its_title_gives_way_to_an_edit(brain, digest, say):
+    say(reply_to(digest, "Done 1. Need to install it on Friday"))
+    (new,) = (each for each in brain.items() if not each.done)
+    personal.edit(brain.library, new, note="Fit the filter")
+    assert item(brain, "Fit the filter").remind_on == date(2026, 3, 13)
+
+
+def test_a_reminder_with_no_day_is_asked_about(brain, digest, say):
+    (answer,) = say(reply_to(digest, "note: remind me to ring the landlord"))
+    assert "When shall I remind you?" in said(answer)
+    say(reply_to(answer, "Thursday"))
+    assert item(brain, "remind me to ring the landlord").remind_on == date(2026, 3, 12)
