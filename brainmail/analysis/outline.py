@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from brainmail.analysis.wording import CAPTION, cue, plain, without_opening
+from brainmail.text.layout import FENCED
 from brainmail.text.sentences import is_finished, paragraphs, split_paragraph, word_count
 from brainmail.text.shape import CODE, LIST_ITEM, PARAGRAPH, QUOTE, TextBlock, blocks
 
@@ -19,7 +20,7 @@ _HEADING_CHARACTERS = 40
 # Past this many sentences, only a recap and the first paragraph of each section are read.
 _SENTENCES_READ = 80
 
-_FENCED_CODE = re.compile(r"^```.*\n(?:(?!```).*\n){0,400}```", re.MULTILINE)
+_FENCED_CODE = re.compile(FENCED, re.MULTILINE)
 _PLACE = r"(?!TLDR)[A-ZÀ-Þ][A-ZÀ-Þ.' -]{2,30}(?:[,/] ?[A-Z][\w. ]{1,20}){0,2}"
 _AGENCY = r"\([A-Za-z][\w ./&-]{1,25}\)"
 _DASH = r"(?:\.? ?(?:--|[–—_])|\.-| -)"

@@ -4,8 +4,9 @@ import html
 import re
 import unicodedata
 
+from brainmail.text.layout import CODE_SPAN
+
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
-_CODE_SPAN = re.compile(r"(`[^`\n]+`)")
 _IMAGE = re.compile(r"!\[[^\[\]]{0,300}\](?:\([^()]{0,2000}\)|\[[^\[\]]{0,50}\])")
 # Not a call, such as handlers[0](request).
 _LINK = re.compile(r"(?<![\w\]])\[([^\[\]]{0,300})\]\([^()]{0,2000}\)")
@@ -41,10 +42,10 @@ def plain_prose(text: str) -> str:
 
 def prose_with_code(line: str) -> str:
     """Clean one line as `plain_prose` does, but leave what is in backticks as it is."""
-    parts = _CODE_SPAN.split(visible(line))
+    parts = re.split(CODE_SPAN, visible(line))
     # Each span is put aside under a number of its own, as a picture may take one away with it.
     held = "".join(f"\ue000{at}\ue001" if at % 2 else part for at, part in enumerate(parts))
-    spans = {str(at): parts[at] for at in range(1, len(parts), 2)}
+    spans = {str(at): f"`{parts[at]}`" for at in range(1, len(parts), 2)}
     cleaned = " ".join(_cleaned(held).split())
     return re.sub("\ue000(\\d+)\ue001", lambda found: spans.get(found[1], ""), cleaned)
 

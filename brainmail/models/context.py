@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import chain, pairwise, zip_longest
 
 from brainmail.models.words import is_ordinary
+from brainmail.text.layout import fenced_code
 from brainmail.text.sentences import UNSPACED, language_of, sentences
 from brainmail.text.stems import content_stems
 
@@ -20,7 +21,6 @@ _GIBBERISH = re.compile(r"[A-Za-z0-9+/=]{24,}")
 _ACCENTED = re.compile("[\u00c0-\u024f]")
 _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 
-_LISTING = re.compile(r"```.*\n((?s:.*))\n```")
 _CUT = "\n…\n```\n```\n…\n"  # between two runs of one listing
 
 _LONGEST_SENTENCE = 400
@@ -84,9 +84,9 @@ def _within(block: str, tokens: int) -> Iterator[str]:
     """The block, or else its lines or their sentences. A listing comes in runs that show a cut."""
     if estimate_tokens(block) <= tokens:
         yield block
-    elif listing := _LISTING.fullmatch(block):
+    elif code := fenced_code(block):
         runs = [""]
-        for line in _within(listing[1], tokens):
+        for line in _within(code, tokens):
             runs += [""] * bool(runs[-1] and estimate_tokens(runs[-1] + line) > tokens)
             runs[-1] += f"{line}\n"
         for at, run in enumerate(runs):

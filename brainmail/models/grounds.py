@@ -15,6 +15,7 @@ from typing import Literal
 from brainmail.models.names import Names
 from brainmail.models.numbers import SourceNumbers
 from brainmail.models.words import discourse_stems, general_stems
+from brainmail.text.layout import fenced_code
 from brainmail.text.sentences import language_of, split_paragraph, stop_words, word_count
 from brainmail.text.stems import content_stems, folded
 from brainmail.text.wording import long_day
@@ -34,7 +35,6 @@ _LEAST_CLAIM = 1.5
 _LONGEST_BARE_ANSWER = 4  # "Nine days." has only everyday words, and is an answer
 _NEARLY_ALL = 0.8
 
-_FENCE = re.compile(r"\A\s*(?:```|~~~).*\n|\n\s*(?:```|~~~)\s*\Z")
 _COMMENT = re.compile(r"(?<!\S)(?:#|//|--) .*")
 _MARKS = re.compile(
     r"\A\s*(?:[-*•#>]+|\d{1,2}[.)])(?:\s+|\Z)|\s?\[\d+(?:[,–-] ?\d+)*\]|(?<!\w)\*\*|\*\*(?!\w)|`"
@@ -135,8 +135,8 @@ class Grounds:
 
         It more likely goes on with the sources of the passages cited last, `after`, than not.
         """
-        if _FENCE.match(sentence):
-            return self._judge_code(_FENCE.sub("", sentence), after)
+        if (code := fenced_code(sentence)) is not None:
+            return self._judge_code(code, after)
         claim = _claim(sentence)
         terms = self._claimed(claim)
         chosen = self._closest(terms, after)

@@ -20,7 +20,7 @@ from brainmail.mail import marks
 from brainmail.media import ocr
 from brainmail.outgoing.content import MOST_IN_FULL, Line, MailContent, MailSection
 from brainmail.templating import render
-from brainmail.text.layout import LIST_MARK, code_spans, laid_out
+from brainmail.text.layout import LIST_MARK, code_spans, fenced_code, laid_out
 from brainmail.text.wording import clipped, clock_time, in_month, long_day, tiny_day, tiny_month
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
@@ -28,7 +28,6 @@ from brainmail.timeline.store import Timeline
 COMMAND = re.compile(r"brainmail [a-z]+ (?:[0-9a-f]{4,32}|ID)\b")
 
 _ADDRESS = re.compile(r"(?i)\b(?:[a-z]{2,10}://|www\.)[^\s<>]+")
-_FENCED = re.compile(r"```[^\n]*\n(.*)\n```", re.DOTALL)
 _MOST_FILES = 10
 _MOST_ANNOTATIONS = 3
 _NOTE_CHARACTERS = 500
@@ -318,8 +317,8 @@ class Renderer:
 
 def _prose_or_code(paragraph: str) -> tuple[str, bool]:
     """Return a paragraph, and whether it is a block of code, which then loses its fences."""
-    block = _FENCED.fullmatch(paragraph.strip())
-    return (block[1], True) if block else (paragraph, False)
+    code = fenced_code(paragraph)
+    return (paragraph, False) if code is None else (code, True)
 
 
 class _Subject(str):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 LIST_MARK = r"(?P<indent> *)(?:[-•]|(?P<number>\d{1,2})[.)]) "
-FENCED = r"^ *```.*\n(?P<code>(?s:.*?))\n *```"
+FENCED = r"^ *```.*\n(?P<code>(?s:.*?))\n?^ *```"  # with re.MULTILINE
 CODE_SPAN = r"`([^`\n]+)`"
 # An item goes on over indented lines, and a paragraph over any, until a list or code begins.
 _GOES_ON = r"(?! *(?:```|[-•] |\d{1,2}[.)] ))"
@@ -52,6 +52,12 @@ def _add(item: AnswerPart, siblings: list[AnswerPart]) -> None:
     if not siblings or siblings[-1].kind != new.kind:
         siblings.append(new)
     siblings[-1].parts.append(item)
+
+
+def fenced_code(block: str) -> str | None:
+    """Return what stands between the fences, if the block is one listing and nothing else."""
+    found = re.fullmatch(FENCED, block.strip(), re.MULTILINE)
+    return found["code"] if found else None
 
 
 def code_spans(text: str) -> Iterator[tuple[str, bool]]:
