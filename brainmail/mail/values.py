@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from brainmail.hashing import file_hash
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -68,6 +71,10 @@ class Attachment:
     data: bytes
     is_page: bool = False  # a saved web page with no address, which is an item as a PDF is
     clip: "Attachment | None" = None  # the moving half of a Live Photo
+
+    @cached_property
+    def hash(self) -> str:
+        return file_hash(self.data)
 
 
 @dataclass(frozen=True)

@@ -88,9 +88,9 @@ def entries_of(
 
 
 def _entry_of_file(note: Note, file: Attachment) -> tuple[Entry, list[Blob]]:
-    blobs, content = [Blob.of(file.data)], _described(file)
+    blobs, content = [Blob.of(file.data, file.hash)], _described(file)
     if file.clip:
-        blobs.append(Blob.of(file.clip.data))
+        blobs.append(Blob.of(file.clip.data, file.clip.hash))
         content["clip"] = _described(file.clip) | {"blob": blobs[1].hash}
     content["blobs"] = [blob.hash for blob in blobs]
     id = stable_id(note.id, blobs[0].hash)

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from brainmail.hashing import file_hash
 from brainmail.mail.values import Attachment, Note, Reply
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
@@ -20,9 +19,8 @@ def without_own_pictures(timeline: Timeline, reply: Reply) -> Reply:
     erased = timeline.erased_blobs()
 
     def is_thumbnail(file: Attachment) -> bool:
-        hash = file_hash(file.data)
-        holders = timeline.get_many(timeline.holders(hash)).values()
-        return any(e.kind == kinds.THUMBNAIL for e in holders) or hash in erased
+        holders = timeline.get_many(timeline.holders(file.hash)).values()
+        return any(e.kind == kinds.THUMBNAIL for e in holders) or file.hash in erased
 
     files = (file for file in reply.attachments if not is_thumbnail(file))
     return replace(reply, attachments=tuple(files))

@@ -57,7 +57,7 @@ class Blob:
     parts: tuple[BlobPart, ...] = ()
 
     @classmethod
-    def of(cls, data: bytes) -> "Blob":
+    def of(cls, data: bytes, known_hash: str = "") -> "Blob":
         from isal import isal_zlib  # It writes zlib's format, several times as fast.
 
         rest, parts, taken = bytearray(), [], 0
@@ -68,7 +68,7 @@ class Blob:
         left = bytes(rest + data[taken:]) if parts else data
         is_packed = len(left) <= _LARGE
         stored = isal_zlib.compress(left, 2) if is_packed else left
-        return cls(file_hash(data), stored, is_packed, tuple(parts))
+        return cls(known_hash or file_hash(data), stored, is_packed, tuple(parts))
 
     @property
     def size(self) -> int:

@@ -13,7 +13,7 @@ import webencodings
 from brainmail import clock
 from brainmail.config import Me
 from brainmail.errors import BrainmailError, UsageError
-from brainmail.hashing import file_hash, stable_id
+from brainmail.hashing import stable_id
 from brainmail.library.library import Library
 from brainmail.library.mentions import forgotten_files
 from brainmail.mail.values import Attachment, Note, Skipped
@@ -161,7 +161,7 @@ class Files:
 
     def _apart(self, photo: Note, clip: Note) -> bool:
         """Whether one half came in by itself. A forgotten photo keeps its clip out."""
-        timeline, hash = self._library.timeline, file_hash(clip.attachments[0].data)
+        timeline, hash = self._library.timeline, clip.attachments[0].hash
         if clip.id in timeline or hash in self._forgotten:
             return True
         stored = timeline.get(photo.id)
@@ -175,7 +175,7 @@ class Files:
         timeline = self._library.timeline
         if note.id in timeline:
             return note
-        if (hash := file_hash(note.attachments[0].data)) in self._forgotten:
+        if (hash := note.attachments[0].hash) in self._forgotten:
             return Skipped(FORGOTTEN_FILE)
         holders = timeline.get_many(timeline.holders(hash)).values()
         is_clip = any("clip" in entry.content and hash != entry.blobs[0] for entry in holders)
