@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 from brainmail.agents.base import (
     LOCAL,
@@ -25,7 +26,6 @@ from brainmail.agents.base import (
 from brainmail.agents.dispatch_run import DispatchRun
 from brainmail.agents.due import DueQueue
 from brainmail.agents.network import Network
-from brainmail.agents.obstacles import Obstacles
 from brainmail.agents.outdated import is_kept_current
 from brainmail.errors import UsageError
 from brainmail.library.due_table import EVERYTHING, OUTDATED
@@ -37,6 +37,7 @@ from brainmail.workers import Workers
 
 _PROGRESS_SECONDS = 0.25
 _NO_MORE = -EVERYTHING  # a floor that no work reaches
+_OBSTACLE = "obstacle:"
 _LABELS = {MODEL: "Asking the model", SPEECH: "Transcribing"}
 _WORKER_MODULES = (
     "brainmail.fetch.extract",
@@ -61,7 +62,6 @@ class Dispatcher:
         self._workers = workers
         self._lanes = lanes
         self._due = DueQueue(library, lanes)
-        self._obstacles = Obstacles(self._timeline.state)
         self._downloads = [agent for agent in agents if agent.name == kinds.DOWNLOAD_AGENT]
         self._network = Network(
             self._timeline, self._due, self._downloads, lanes[NETWORK].mail_hosts
@@ -74,13 +74,13 @@ class Dispatcher:
     def waiting(self, *, model_lane: bool, floor: int = EVERYTHING, now_only: bool = True) -> int:
         """Return how many inputs wait for the model's lane, or for the other lanes."""
         agents = self._agents_of(model_lane) + ([] if model_lane else self._in_lane(SPEECH))
-        return self._count([a for a in agents if not self._obstacles.known(a)], floor, now_only)
+        return self._count([a for a in agents if not self._known_obstacle(a)], floor, now_only)
 
     def held_up(self) -> dict[str, int]:
         """Return how many inputs wait for something that the user must do, by what that is."""
         stopped: dict[str, list[Agent]] = {}
         for agent in self.agents:
-            if why := self._obstacles.known(agent):
+            if why := self._known_obstacle(agent):
                 stopped.setdefault(why, []).append(agent)
         counts = {why: self._count(agents, EVERYTHING, False) for why, agents in stopped.items()}
         return {why: count for why, count in counts.items() if count}
@@ -158,6 +158,19 @@ class Dispatcher:
     def _offline_agents(self) -> list[Agent]:
         return [agent for agent in self.agents if lane_of(agent) in (LOCAL, SERIAL)]
 
+    def _known_obstacle(self, agent: Agent) -> str:
+        """Return why an agent cannot work at all, as far as is known. Its inputs stay due."""
+        state = self._timeline.state
+        stored = state.get(_OBSTACLE + agent.name, "") if hasattr(agent, "obstacle") else ""
+        return _missing(agent) or str(stored)
+
+    def _ask_obstacle(self, agent: Any) -> str:
+        """Asking may take a server or a download, so the answer is kept for `status`."""
+        why, key = str(agent.obstacle()), _OBSTACLE + agent.name
+        if why != self._timeline.state.get(key, ""):
+            self._timeline.state.set(key, why)
+        return why
+
     def _count(self, agents: list[Agent], floor: int, now_only: bool = True) -> int:
         self._due.catch_up(agents)
         return self._due.count(agents, floor, now_only)
@@ -165,7 +178,7 @@ class Dispatcher:
     def _work(
         self, agents: list[Agent], floor: int, stop: threading.Event, progress: Progress
     ) -> int:
-        agents = [agent for agent in agents if not self._obstacles.missing(agent)]
+        agents = [agent for agent in agents if not _missing(agent)]
         if not self._count(agents, floor):
             return 0
         lane = lane_of(agents[0])
@@ -176,7 +189,7 @@ class Dispatcher:
             for agent in agents:
                 end.callback(getattr(agent, "rest", lambda: None))
             due = (a for a in agents if hasattr(a, "obstacle") and self._count([a], floor))
-            stopped = [agent for agent in due if not stop.is_set() and self._obstacles.ask(agent)]
+            stopped = [agent for agent in due if not stop.is_set() and self._ask_obstacle(agent)]
             able = [agent for agent in agents if agent not in stopped]
             return self._run(able, lane, floor, stop, progress)
 
@@ -215,6 +228,10 @@ class Dispatcher:
     def _agents_of(self, model_lane: bool) -> list[Agent]:
         awaited = (agent for agent in self.agents if lane_of(agent) not in (PICTURES, SPEECH))
         return [agent for agent in awaited if (lane_of(agent) == MODEL) == model_lane]
+
+
+def _missing(agent: Agent) -> str:
+    return str(agent.missing()) if hasattr(agent, "missing") else ""
 
 
 def _refuse_unsound(agents: Sequence[Agent]) -> None:
