@@ -15,7 +15,7 @@ _TAG = re.compile(rb"</[a-z][a-z\d]*>|<(?:p|br|div)\b[^<>]*>", re.I)
 def read_copy(body: bytes, url: str) -> Page:
     """Return all of it, with no title: the program has already cut away what was no article."""
     if _TAG.search(body):
-        page = page_of([parse(body, _TYPE)], url)
+        page = page_of(parse(body, _TYPE), url)
     else:
         page = Page("", as_text(decode(body, _TYPE).splitlines()))
     return replace(cut_to_limit(page), links=())

@@ -1,7 +1,7 @@
 """From bytes to text and to an HTML tree, and a tree's text and labels."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 
@@ -74,11 +74,7 @@ def shown_text(tree: HtmlElement) -> str:
 
 def meta(tree: HtmlElement) -> dict[str, str]:
     """Return the first value of each label."""
-    return first_values(list(every_label(tree.iter("meta"))))
-
-
-def first_values(labels: Sequence[tuple[str, str]]) -> dict[str, str]:
-    return dict(reversed(labels))
+    return dict(reversed(list(every_label(tree.iter("meta")))))
 
 
 def every_label(metas: Iterable[HtmlElement]) -> Iterator[tuple[str, str]]:

@@ -27,7 +27,7 @@ def read_markdown(resource: Resource) -> Page:
     """Return the document, named by its front matter or else by its first line."""
     source, notices = within_limit(decode(resource.body, resource.content_type))
     # It is written anew, so no raw HTML or relative link stays.
-    page = page_of([markdown_tree(source)], resource.url)
+    page = page_of(markdown_tree(source), resource.url)
     declared = _front_matter(source)
     return replace(
         page,

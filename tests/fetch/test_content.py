@@ -328,7 +328,7 @@ CAPTION = "Queue length during the stall"
     ],
 )
 def test_a_caption_need_not_be_called_one(figure):
-    page = page_of([parse(amid(figure).encode(), "text/html")], "https://slowlane.example/")
+    page = page_of(parse(amid(figure).encode(), "text/html"), "https://slowlane.example/")
     assert page.shape == "ppfpp"
     assert f"![Lag](https://slowlane.example/lag.png)\n\n*{CAPTION}*\n" in page.markdown
 
@@ -345,9 +345,7 @@ def test_a_caption_need_not_be_called_one(figure):
     ],
 )
 def test_other_lines_by_a_picture_are_text(markup):
-    assert (
-        page_of([parse(amid(markup).encode(), "text/html")], "https://a.example").shape == "p" * 5
-    )
+    assert page_of(parse(amid(markup).encode(), "text/html"), "https://a.example").shape == "p" * 5
 
 
 def test_a_cell_keeps_its_lines():
@@ -473,7 +471,7 @@ def test_a_listing_keeps_its_caption():
     ids=["head without a row", "cells after a row", "form in a row", "box left open"],
 )
 def test_each_cell_of_a_loosely_written_table_is_read_once(rows):
-    page = page_of([parse(f"<table>{rows}</table>".encode(), "text/html")], "")
+    page = page_of(parse(f"<table>{rows}</table>".encode(), "text/html"), "")
     assert page.text.replace("|", "").split() == list("abcdef")
 
 
@@ -497,7 +495,7 @@ def test_each_panel_has_the_name_of_its_tab(tabs):
 
 
 def written(markup):
-    return page_of([parse(f"<meta charset=utf-8>{markup}".encode(), "")], "https://a.example/")
+    return page_of(parse(f"<meta charset=utf-8>{markup}".encode(), ""), "https://a.example/")
 
 
 GENERATED = {

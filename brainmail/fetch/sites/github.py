@@ -150,7 +150,7 @@ def _document(file: Resource) -> Page:
     # A relative link leads to another file's page, but a picture to the file itself.
     for picture in body.iter("img"):
         picture.set("src", web_address(file.url, picture.get("src", "")) or "")
-    page = page_of([body], f"{_SITE}/{name}/blob/{path}")
+    page = page_of(body, f"{_SITE}/{name}/blob/{path}")
     return replace(page, author=name.partition("/")[0])
 
 

@@ -334,8 +334,6 @@ class _Cutter:
             # Editors put an inner list after its item, and not in it.
             before = element.getprevious()
             nest = (*nest, before) if before is not None and before.tag == "li" else nest
-        elif tag == "p" and element.get("data-speaker") is not None:
-            mark = shape.SPEAKER
         elif "caption" in names and _CAPTION_CLASS.search(names):
             mark = shape.CAPTION
         self.place = (element, mark, nest)

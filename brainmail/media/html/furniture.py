@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 
 from brainmail.media.html.names import words_in
 from brainmail.text.characters import one_line
+from brainmail.text.urls import site_of
 
 MENU_TAGS = frozenset(("nav", "ul", "div", "section", "aside", "footer"))
 
@@ -72,7 +73,7 @@ def card_title(link: HtmlElement) -> str:
     if next(link.iterchildren("div", "br"), None) is None or (box := link.getparent()) is None:
         return ""
     # A preview shows its page's picture or host. Other cards are the writer's own words.
-    host = link.get("href", "").partition("//")[2].partition("/")[0].removeprefix("www.")
+    host = site_of(link.get("href", ""))
     if link.find(".//img") is None and not (host and host in link.text_content()):
         return ""
     near = [*islice(link.itersiblings(preceding=True), _MOST_CARDS)]

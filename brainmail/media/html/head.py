@@ -12,7 +12,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from brainmail.media.markup import every_label, first_values
+from brainmail.media.markup import every_label
 from brainmail.media.values import LONGEST_TITLE
 from brainmail.text.characters import one_line
 from brainmail.text.urls import site_of, web_address
@@ -56,7 +56,7 @@ def head_of(tree: HtmlElement, url: str) -> Head:
     for element in tree.iter("meta", "link", "base", "script", "title", "h1"):
         tagged[element.tag].append(element)
     every = list(every_label(tagged["meta"]))
-    labels = first_values(every)
+    labels = dict(reversed(every))
     canonical = _first_address(url, tagged["link"], "canonical") or url
     site = site_of(web_address(canonical, labels.get("og:url", "")) or canonical)
     window = next((each.text or "" for each in tagged["title"]), "")

@@ -1,7 +1,7 @@
 """Writing blocks as plain text with its shape, and as GitHub-flavoured Markdown."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from urllib.parse import quote
@@ -49,12 +49,9 @@ _BESIDE = re.compile(r"flex|\brow|feature|review|testimonial", re.I)
 _NARROWEST_FIGURE = 150  # pixels
 
 
-def page_of(elements: Iterable[HtmlElement], base: str) -> Page:
-    """Return all that the elements show, as a page with no title. They are left unchanged.
-
-    A `<p data-speaker>` names who wrote what follows it.
-    """
-    return write([block for element in elements for block in blocks_of(element)], base)
+def page_of(element: HtmlElement, base: str) -> Page:
+    """Return all that the element shows, as a page with no title. It is left unchanged."""
+    return write(blocks_of(element), base)
 
 
 def write(blocks: Sequence[Block], base: str) -> Page:
