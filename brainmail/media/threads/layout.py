@@ -52,7 +52,6 @@ _OPENING = re.compile(
     r"(?:question|issue|ticket|bug|(?:first|main|original|topic|thread)[-_]?post)(?![a-z])",
     re.I,
 )
-_THREAD = re.compile(r"(?:^| )(?:thread|discussion|topic|issue|ticket)(?: |$)", re.I)
 _ADVERTISER = re.compile(r"advertisement|sponsored (?:content|links?)", re.I)
 _WRITER = re.compile(r"[-_](?:user|profile)$")
 _APPRAISAL = re.compile(r"review|testimonial", re.I)
@@ -85,8 +84,6 @@ def posts_by_layout(tree: HtmlElement, head: Head, *, is_declared: bool) -> list
         # Most pages are no threads, and their first few blocks show it.
         if not (first and (is_declared or _may_be_posts(first))):
             continue
-        if not is_declared and _follow_article(first, head, prose):
-            return []
         found = _posts_among([*first, *framed], is_declared)
         if not found:
             continue
@@ -103,14 +100,6 @@ def posts_by_layout(tree: HtmlElement, head: Head, *, is_declared: bool) -> list
 def _may_be_posts(first: Sequence[_Found]) -> bool:
     is_called_post = all(POST.search(each.names) for each in first[1:])
     return is_called_post and (_is_question(first) or any(map(_is_signed, first)))
-
-
-def _follow_article(found: Sequence[_Found], head: Head, prose: Prose) -> bool:
-    """Whether these are plainly an article's comments, of which there may be hundreds to read."""
-    above = _own_text(found, head, prose, is_declared=False)
-    return bool(
-        above and prose.within[above.frame] > _LONGEST_NOTICE and not _opens_discussion(above, head)
-    )
 
 
 def _own_text(
@@ -282,10 +271,9 @@ def _shared_link(tree: HtmlElement, head: Head, first: _Found) -> _Found | None:
 
 
 def _opens_discussion(text: _Found, head: Head) -> bool:
-    """Whether it is a question or issue, stands in a thread, has votes, or passes a link on."""
+    """Whether it is a question or issue, has votes, or passes a link on."""
     return bool(
         _OPENING.search(text.names)
-        or _THREAD.search(names_of(islice(text.frame.iterancestors(), 2)))
         or any(_leads_away(link, head) for link in _TITLE_LINKS(text.frame))
         or text.byline.has_score
     )

@@ -64,8 +64,6 @@ def read_thread(tree: HtmlElement, head: Head, shown: Callable[[], Sequence[Bloc
 
 def _signed(posts: list[Post], declared: list[Post]) -> list[Post]:
     """Name each post that the layout left nameless after the declared one that has its words."""
-    if not declared or all(post.author for post in posts):
-        return posts
     endings = [
         (ending, other)
         for other in declared[:_MOST_COMPARED]

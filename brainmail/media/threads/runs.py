@@ -100,14 +100,12 @@ def _kinds(element: HtmlElement) -> list[Signature]:
     if not element.keys() and element.tag not in ("pre", "article"):
         return []
     labels = element.get("class", "").split()[:8]
-    if role := element.get("itemprop"):
-        labels.append(f"@{role}")
     if (name := element.get("id", ""))[-1:].isdigit():
         labels.append("#" + name.rstrip("0123456789"))
     tag = str(element.tag)
     if tag in CONTAINERS:
         return [(tag, label) for label in labels or [""] * (tag in ("pre", "article"))]
-    return [(tag, label) for label in labels if label == "@text" or POST.search(label)]
+    return [(tag, label) for label in labels if POST.search(label)]
 
 
 def has_like_posts(shown: Sequence[Block]) -> bool:
@@ -172,7 +170,7 @@ def likely_bodies(tree: HtmlElement, prose: Prose, is_declared: bool) -> Iterato
 
     for tag, label in sorted(kinds, key=rank)[: _RUNS_TRIED if is_declared else 3]:
         # A post of a few words holds no sentence, and is known by being of the same kind.
-        is_class = label[:1] not in ("@", "#")
+        is_class = not label.startswith("#")
         near = (each for each in tree.iter(tag) if not is_class or label in each.get("class", ""))
         like = (each for each in near if (tag, label) in _kinds(each))
         yield _innermost([each for each in like if not TRAPPINGS.search(each.get("class", ""))])
