@@ -534,6 +534,19 @@ GENERATED = {
         "```ts\nlet a\n```",
     ),
     "language as a bare class": ('<pre class="highlight ruby">a</pre>', "```ruby\na\n```"),
+    "line numbers in a cell": (
+        "<table><tr><td><pre>1\n2</pre></td><td><pre>a\nb</pre></td></tr></table>",
+        "```\na\nb\n```",
+    ),
+    "formula with its source": (
+        '<math display="block"><semantics><mi>α</mi>'
+        r'<annotation encoding="application/x-tex">\alpha</annotation></semantics></math>',
+        "```math\n\\alpha\n```",
+    ),
+    "formula without its source": (
+        "<math><mfrac><mn>1</mn><msqrt><msup><mi>x</mi><mn>2</mn></msup></msqrt></mfrac></math>",
+        r"$`\frac{1}{\sqrt{x^{2}}}`$",
+    ),
     "language within": ('<pre><span><code class="lang-c">a</code></span></pre>', "```c\na\n```"),
     "custom elements": (
         "<p>Take <d-math>x_1</d-math><d-footnote>Or none.</d-footnote></p>"
