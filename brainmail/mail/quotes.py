@@ -6,7 +6,6 @@ known here by their shape: a dated line that ends in a colon, or a block of head
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -14,6 +13,7 @@ import quotequail
 
 from brainmail.mail import links
 from brainmail.mail.signatures import END, HINT
+from brainmail.media.days import day_in
 
 _MAX_INTRODUCTION = 300
 _MAX_HEADER_LINES = 12
@@ -41,9 +41,6 @@ _TIME = re.compile(r"\d[:.h]\d\d\b")
 _YEAR = re.compile(r"(?:19|20)\d\d|\d[/.]\d\d?[/.]\d\d")
 _OPENS_DATED = re.compile(r"On \w+,? (?:\d\d? \w+|\w+ \d\d?),?$")
 _RULED = re.compile(r"-{2,} ?[^\s-][^-]{3,60}-{2,}")
-_WRITTEN_DAY = re.compile(
-    r"\b(?:\d\d?\.? [^\W\d]{3,9}\.?|[^\W\d]{3,9}\.? \d\d?),? (?:19|20)\d\d\b|\b\d{4}-\d\d-\d\d\b"
-)
 
 
 _RE = "re|aw|sv|antw|odp|res|ynt|ответ|回复|回覆|答复|返信|답장"
@@ -121,19 +118,9 @@ def sender_and_day(text: str) -> tuple[str, str]:
         fields = [field for line in paragraph.split("\n") if (field := _HEADER.match(_bare(line)))]
         if sender := next((field[2] for field in fields if _FROM.fullmatch(field[1])), ""):
             name = re.split(r"[<\[(]|\S+@", sender)[0].strip(" \"'*")
-            days = (_day_in(field[2]) for field in fields if not _SUBJECT.fullmatch(field[1]))
+            days = (day_in(field[2]) for field in fields if not _SUBJECT.fullmatch(field[1]))
             return name, next(filter(None, days), "")
     return "", ""
-
-
-def _day_in(text: str) -> str:
-    """Only a month's name or ISO's order is read: "03/04/2025" may be either of two days."""
-    from dateutil import parser
-
-    if written := _WRITTEN_DAY.search(text):
-        with suppress(ValueError):
-            return parser.parse(written[0]).date().isoformat()
-    return ""
 
 
 def without_quoted_lines(text: str) -> str:

@@ -17,7 +17,7 @@ DATES = [
     for pattern in (
         rf"\b{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)",
         rf"\b{_MONTH} {_DAY},? {_YEAR}",
-        rf"\b{_DAY} {_MONTH},? {_YEAR}",
+        rf"\b{_DAY}\.? {_MONTH},? {_YEAR}",
         rf"\b{_MONTH} +{_DAY} \d\d:\d\d:\d\d(?: [a-z]{{3,4}})? {_YEAR}",  # as `date` prints it
         rf"(?<![\w./-]){_NO_MONTH}[/.]{_SLASHED}[/.]{_YEAR}",
         rf"(?<![\w./-]){_SLASHED}/{_NO_MONTH}/{_YEAR}",

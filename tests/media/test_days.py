@@ -17,6 +17,7 @@ from brainmail.media.days import day_in
         ("10 novembre 2023", "2023-11-10"),
         ("December 4, 2023", "2023-12-04"),
         ("4 Januar 2023", "2023-01-04"),
+        ("Dienstag, 2. November 2021", "2021-11-02"),
         ("Tue Mar  5 10:11:12 UTC 2019", "2019-03-05"),
     ],
 )
