@@ -95,7 +95,7 @@ class Receiver:
 
     def _blob(self, hash: str) -> Blob | None:
         copies = self._folder.blobs.copies(hash)
-        found, _ = self._read(copies, lambda path: Blob.of(read_blob_file(path, hash)))
+        found, _ = self._read(copies, lambda path: Blob.of(read_blob_file(path, hash), hash))
         return next(iter(found), None)
 
     def _read(self, copies: list[Path], read: Callable[[Path], T]) -> tuple[list[T], str]:
