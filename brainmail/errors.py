@@ -2,6 +2,7 @@
 
 import errno
 import sqlite3
+from xml.parsers.expat import ExpatError
 
 
 class BrainmailError(Exception):
@@ -14,6 +15,8 @@ class UsageError(BrainmailError):
 
 # What `explain` can put into words. Anything else is a bug.
 EXPECTED = (BrainmailError, OSError, sqlite3.DatabaseError)
+# What comes of reading a damaged property list, or one of another form.
+PLIST_ERRORS = (ExpatError, ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 _DISK_FULL = "The disk is full. Free some space and try again; nothing that was saved is lost."
 _FILE_WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM)

@@ -8,8 +8,8 @@ from bisect import bisect_left
 from email.message import Message
 from email.parser import BytesFeedParser
 from itertools import groupby
-from xml.parsers.expat import ExpatError
 
+from brainmail.errors import PLIST_ERRORS
 from brainmail.mail import links, quotes, signatures
 from brainmail.mail.headers import decoded_header, with_mime_headers_only, without_lead_in
 from brainmail.mail.values import Content
@@ -158,7 +158,7 @@ def address_in_shortcut(data: bytes) -> str:
     found = _WINDOWS_SHORTCUT.search(decoded(data, "utf-8"))
     try:
         return links.as_address(found[1] if found else str(plistlib.loads(data)["URL"]))
-    except (ExpatError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    except PLIST_ERRORS:
         return ""
 
 

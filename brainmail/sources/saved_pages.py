@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
-from xml.parsers.expat import ExpatError
 
+from brainmail.errors import PLIST_ERRORS
 from brainmail.mail.links import MAX_LINKS, MAX_URL_LENGTH
 from brainmail.mail.values import Attachment, Link, Note, PageCopy
 from brainmail.media.types import PAGE_ENDINGS
@@ -99,7 +99,7 @@ def _in_web_archive(data: bytes) -> tuple[str, PageCopy] | None:
         if main["WebResourceMIMEType"] != HTML or not isinstance(body, bytes):
             return None
         return _checked(main["WebResourceURL"]), PageCopy(body, f"{HTML}; charset={charset}")
-    except (ExpatError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    except PLIST_ERRORS:
         return None
 
 

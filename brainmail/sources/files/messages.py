@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
-from xml.parsers.expat import ExpatError
 
 from brainmail import clock
 from brainmail.config import Me
+from brainmail.errors import PLIST_ERRORS
 from brainmail.mail import senders
 from brainmail.mail.headers import HEADER_END, MAX_HEADER_BYTES, Headers
 from brainmail.mail.values import Mail, OwnAddresses, Parsed, Skipped
@@ -99,7 +99,7 @@ def in_emlx(file: SourceFile, chunks: Iterator[bytes]) -> Iterator[StoredMessage
         data = b"".join(pieces)
         pieces = iter([data[: int(length)]])
         # The message is whole without its list, so a damaged list costs only the flags.
-        with suppress(ExpatError, ValueError, TypeError, LookupError, OverflowError):
+        with suppress(*PLIST_ERRORS, OverflowError):
             facts = plistlib.loads(data[int(length) :].strip(), fmt=plistlib.FMT_XML)
             role = next((r for flag, r in _EMLX_FLAGS.items() if facts["flags"] & flag), role)
             arrived = datetime.fromtimestamp(facts["date-received"], UTC)

@@ -39,6 +39,12 @@ def test_one_mail_has_one_id_in_every_container(tmp_path):
     assert {(note.id, note.words) for note in notes} == {(notes[0].id, "From now on")}
 
 
+def test_a_damaged_property_list_costs_apple_mail_no_message(tmp_path):
+    damaged = emlx(mail("a")).replace(b"</dict>", b"<key>seen</key><date>?</date></dict>")
+    write(tmp_path / "1.emlx", damaged)
+    assert [note.subject for note in parsed_from(tmp_path)] == ["a"]
+
+
 def test_junk_trash_and_drafts_are_counted_and_not_read(tmp_path):
     unwanted = {
         "Maildir/.Junk/cur/1500000000.M1.host:2,S": mail("a"),
