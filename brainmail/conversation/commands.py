@@ -28,6 +28,7 @@ from brainmail.outgoing.content import short_title
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.quoting import NEAREST
 from brainmail.templating import render
+from brainmail.text.layout import FENCED
 from brainmail.text.todos import asks_to_be_reminded
 from brainmail.text.when import find_whens
 from brainmail.text.wording import clipped, count_of, listed, long_day
@@ -50,7 +51,7 @@ _NOTHING_TO_UNDO = (
 _NOT_AN_ORDER = "If that was an order, write it with “done”, “remind me”, “star” or “delete”."
 _STILL_OPEN = "It is still open. Reply “done {0}” to close it, or “move {0} to” and a day."
 # A block of code is one paragraph, with its empty lines.
-_PARAGRAPH = re.compile(r"^```.*\n(?s:.*?)\n```$|.+(?:\n(?!```).+)*", re.MULTILINE)
+_PARAGRAPH = re.compile(rf"{FENCED}|.+(?:\n(?!```).+)*", re.MULTILINE)
 
 
 class CommandRunner:
@@ -80,7 +81,8 @@ class CommandRunner:
         near = [self._show(item, "near") for item in answer.nearest]
         text = answer.renumbered(dict(enumerate(cited, 1)))
         # The nearest items get a section, with numbers and links, in place of their bare names.
-        response.paragraphs += _PARAGRAPH.findall(text.rsplit(NEAREST, 1)[0] if near else text)
+        text = text.rsplit(NEAREST, 1)[0] if near else text
+        response.paragraphs += (found[0] for found in _PARAGRAPH.finditer(text))
         if answer.listing.keys() & {"items", "nearest"}:
             response.listed = cited or near
         response.inputs.append(answer.id)

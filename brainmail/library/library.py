@@ -273,8 +273,9 @@ class Library:
             values.append(self.topic_key(selection.topic))
         if selection.site:
             site = selection.site.strip().lower().removeprefix("www.")
-            terms.append("substr('.' || site, -?) = ?")
-            values += [len(site) + 1, f".{site}"]
+            # A name with no dot may stand anywhere in it: "brooker" for brooker.co.za.
+            terms.append("instr('.' || site || ?, ?)")
+            values += ["/", f".{site}/"] if "." in site else [".", f".{site}."]
         if selection.author:
             terms.append("instr(' ' || author, ?)")
             values.append(" " + folded(" ".join(selection.author.split())))

@@ -7,7 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import chain, pairwise
 from typing import Literal
@@ -27,6 +27,7 @@ _GENERAL_WEIGHT = 0.4
 _LEAST_SHARE = 0.34
 _LEAST_SHARE_IN_SUMMARY = 0.15
 _MOST_PASSAGES = 3
+_LONGEST_PASSAGE = 600  # characters
 _SAME_SOURCE = 1.6  # the odds that an answer stays with a source
 _USUAL_TERMS = 10  # a longer passage has more of any sentence's by chance
 _LEAST_SHARED = 1.4  # with a passage that is cited: a telling word and one more
@@ -125,6 +126,7 @@ class Grounds:
         self._any_number = bool(self._numbers.lacking(case, self._language, in_place=False))
         self._names = Names([*texts, case] if case else texts, self._language)
         self._pairs = set(pairwise(_words(" ".join(texts))))
+        self._sources = sources
         self._titles = [self._terms(each.about) for each in sources]
         self._passages = [p for at, each in enumerate(sources) for p in self._split(at, each)]
         self._held = [self._terms(passage.text) for passage in self._passages]
@@ -282,8 +284,17 @@ class Grounds:
     def _best_of_each_source(self, chosen: list[int]) -> tuple[Ground, ...]:
         best: dict[int, Ground] = {}
         for at in sorted(chosen, key=lambda at: self._passages[at].part == "about"):
-            best.setdefault(self._source(at), self._passages[at])
+            source, passage = self._source(at), self._passages[at]
+            best[source] = self._joined(best[source], passage) if source in best else passage
         return tuple(best.values())
+
+    def _joined(self, best: Ground, other: Ground) -> Ground:
+        """Widen a passage to one nearby in its paragraph: a sentence often sums up two or three."""
+        start = min(best.start, other.start)
+        end = max(each.start + len(each.text) for each in (best, other))
+        text = getattr(self._sources[best.source], best.part)[start:end]
+        is_near = other.part == best.part and "\n" not in text and len(text) <= _LONGEST_PASSAGE
+        return replace(best, start=start, text=text) if is_near else best
 
     def _source(self, at: int) -> int:
         return self._passages[at].source

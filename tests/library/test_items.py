@@ -173,6 +173,7 @@ def test_selection_by_site_state_and_date(brain):
         return [item.url for item in brain.library.items(Selection(**selection))]
 
     assert urls(site="a.example") == ["https://blog.a.example/1"]
+    assert urls(site="a") == ["https://blog.a.example/1"] and not urls(site="blog.a")
     assert urls(state="ready") == [None]
     assert urls(saved=Span(MARCH + timedelta(days=1))) == [None, "https://aa.example/2"]
 

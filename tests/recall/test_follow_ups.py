@@ -515,3 +515,15 @@ def test_an_example_is_the_code_of_an_item_that_has_some(brain):
     first = brain.recall.ask("How is the Tarn valve set?")
     answer = brain.recall.ask("Show me an example", history=[first])
     assert answer.text.startswith("“Call it like this:”\n\n```\ntarn --open 3\n```")
+
+
+@pytest.mark.parametrize(
+    ("question", "is_loose"),
+    [
+        ("what delay and jitter does he recommend?", True),
+        ("What is Bitcoin and how does it work?", False),
+        ("Who is Okafor and did she sell the pump?", False),
+    ],
+)
+def test_two_nouns_are_no_clause_for_a_pronoun_to_stand_for(question, is_loose):
+    assert has_loose_pronoun(question) == is_loose

@@ -341,3 +341,47 @@ def test_an_order_is_for_the_whole_list(brain):
         articles.shelve(brain, f"Bees {words}", text="Bees hum. " * words)
     answer = brain.recall.ask("What is unread? I have ten minutes, so the shortest first please.")
     assert titles(answer.sources) == ["Bees 100", "Bees 200", "Bees 300"]
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "sorry, one more: {}",
+        "ok different thing. {}?",
+        "btw {}",
+        "Out of curiosity, {}",
+        "{}, roughly?",
+        "{} anyway",
+        "{}, approximately",
+    ],
+)
+@pytest.mark.parametrize(
+    "question", ["how many posts did i save in may", "what did I save on bees"]
+)
+def test_filler_changes_nothing(wording, question):
+    bare, filled = (
+        parse_inquiry(each, TODAY, lambda name, value: False)
+        for each in (question, wording.format(question))
+    )
+    assert filled == bare
+
+
+@pytest.mark.parametrize(
+    ("question", "understood"),
+    [
+        ("bees: how many did I save?", {"wants": "count", "subjects": ("bees",)}),
+        ("Last month, what did I save?", MAY),
+        ("Summarise what I saved last month", {"wants": "overview", **MAY}),
+        ("What did I save on highly social bees?", {"subjects": ("highly social bees",)}),
+        ("just the bees ones", {"subjects": ("bees",)}),
+    ],
+)
+def test_words_that_narrow_a_question_are_no_filler(question, understood):
+    parsed = parse_inquiry(question, TODAY, lambda name, value: value == "bees")
+    assert parsed.inquiry.stored() == understood
+
+
+@pytest.mark.parametrize("words", ["keep going", "show me everything"])
+def test_other_words_for_the_rest_of_a_list(ask, words):
+    first = ask("What did I save?")
+    assert len(first.sources) == 20 and not {*first.sources} & {*ask(words).sources}

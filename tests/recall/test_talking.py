@@ -475,3 +475,18 @@ def test_a_real_model_takes_the_schema_of_a_step_and_adds_no_unmarked_number(hom
     for sentence in answer.unsupported:
         vouched = vouched.replace(sentence, "")
     assert set(re.findall(r"\d{3,}", vouched)) <= {"1902", str(datetime.now(UTC).year)}
+
+
+def test_a_plan_may_leave_a_question_on_the_library_to_code(brain, model):
+    steps = [{"action": "library", "query": each} for each in ("Tally!", "How many did I save?")]
+    plan(model, *steps, then="You saved 2 items.")
+    answer = brain.recall.ask("Has my hoard grown to an embarrassing size?")
+    assert (answer.text, answer.model) == (f"You saved {len(brain.items())} items in all.", None)
+    assert "not understood" in model.prompts[-1]
+    assert len(brain.recall.ask("list them", history=[answer]).sources) == len(brain.items())
+
+
+def test_a_sentence_that_sums_up_two_is_cited_at_both(brain, model):
+    plan(model, "", then="Ilse Varnek was born in Tartu and trained as a surveyor.")
+    (mark,) = brain.recall.ask(TWO_HOPS).marks
+    assert mark.passage.startswith("Ilse Varnek was born") and mark.passage.endswith("surveyor.")

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from functools import partial
 
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Library
@@ -12,7 +13,7 @@ from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailabl
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.answer import Answer, AnswerText, Citation, OnText
 from brainmail.recall.answers.evidence import Evidence, Paragraph
-from brainmail.recall.answers.planner import MOST_CHOSEN, Planner, View
+from brainmail.recall.answers.planner import MOST_CHOSEN, LookUp, Planner, View
 from brainmail.recall.answers.prompting import Asked, reading_for
 from brainmail.recall.answers.quoting import answer_in_quotes, decline, quote
 from brainmail.recall.answers.writer import Writer
@@ -64,14 +65,16 @@ class Asker:
         id, draft = uuid.uuid4().hex, self._draft
         chat = next((answer.chat for answer in reversed(history) if answer.chat), id)
         history = [answer for answer in history if self._is_kept(answer.id)]
-        evidence = self._gather(question, self._to_search_with(history), context_items)
-        self._draw_on([source.item for source in evidence.sources])
-        self.drawn_on += evidence.drawn_on
+        gather = partial(self._gathered, self._to_search_with(history), context_items)
+        evidence = gather(question)
         writer = self._model if self._is_for_the_model(question, evidence) else None
         written_from = None
         if writer:
             asked = self._asked(question, self._sendable(writer, history), evidence, context_items)
-            written_from = self._write(writer, asked, evidence)
+            choices = self._choices(writer, asked, evidence, gather)
+            written_from = self._write(writer, asked, evidence, choices)
+        if written_from and written_from.is_exact:
+            evidence, written_from = written_from, None
         if not draft.text:
             answer_in_quotes(draft, evidence)
         return Answer(
@@ -89,6 +92,14 @@ class Asker:
             nearest=draft.nearest,
             entries=tuple(draft.entries),
         )
+
+    def _gathered(
+        self, history: Sequence[Answer], listed: Sequence[Item | None], question: str
+    ) -> Evidence:
+        evidence = self._gather(question, history, listed)
+        self._draw_on([source.item for source in evidence.sources])
+        self.drawn_on += evidence.drawn_on
+        return evidence
 
     def _to_search_with(self, history: Sequence[Answer]) -> Sequence[Answer]:
         """A subject is embedded with the next question, which may be done on another machine."""
@@ -124,12 +135,19 @@ class Asker:
         legend = " ".join([found.legend, *hints]).strip()
         return Asked(question, history, legend, self._zone, [*items.values()])
 
-    def _write(self, model: ModelClient, asked: Asked, evidence: Evidence) -> Evidence | None:
-        """Have the model answer. If its words stand in the draft, return what it answered from."""
-        draft, unsent = self._draft, self._unsent(evidence)
+    def _write(
+        self, model: ModelClient, asked: Asked, evidence: Evidence, choices: Iterator[Evidence]
+    ) -> Evidence | None:
+        """Have the model answer, and return what from, if its words stand in the draft.
+
+        If it leaves the question to code, return that exact answer.
+        """
+        draft = self._draft
         writer, reading, failure = Writer(draft), None, None
         try:
-            for planned in self._choices(model, asked, evidence):
+            for planned in choices:
+                if planned.is_exact:
+                    return planned
                 writer = Writer(draft)
                 reading = reading_for(model, self._view.library, asked, planned.sources)
                 self._listener.progress(f"Reading {_named(reading.items)}")
@@ -142,22 +160,28 @@ class Asker:
             failure = error
             self._listener.remark(f"Quoting, as the model cannot answer: {error}")
         if not (reading and writer.is_sound):
-            draft.start_again(_RETRACTED)
-            if writer.declined and not (unsent or evidence.is_list or evidence.is_sure):
-                decline(draft, evidence)
-            elif reading and not (failure or writer.declined):
-                self._listener.remark("Quoting, as your saves do not bear out the model's answer.")
+            self._give_up(evidence, declined=writer.declined, wrote=bool(reading and not failure))
             return None
         # It has read every item, cited or not, and the conversation.
         self._draw_on([*reading.items, *asked.numbered])
         self.drawn_on += (answer.id for answer in asked.history)
         if failure or writer.ran_out:
             draft.add(_BROKE_OFF if failure else _RAN_OUT)
-        if rest := evidence.quoted if failure else unsent:
+        if rest := evidence.quoted if failure else self._unsent(evidence):
             quote(draft, replace(evidence, quoted=rest))
         return planned
 
-    def _choices(self, model: ModelClient, asked: Asked, evidence: Evidence) -> Iterator[Evidence]:
+    def _give_up(self, evidence: Evidence, *, declined: bool, wrote: bool) -> None:
+        """Drop the model's words. Quotes follow, unless it is believed that nothing answers."""
+        self._draft.start_again(_RETRACTED)
+        if declined and not (self._unsent(evidence) or evidence.is_list or evidence.is_sure):
+            decline(self._draft, evidence)
+        elif wrote and not declined:
+            self._listener.remark("Quoting, as your saves do not bear out the model's answer.")
+
+    def _choices(
+        self, model: ModelClient, asked: Asked, evidence: Evidence, gather: LookUp
+    ) -> Iterator[Evidence]:
         """Yield what the model is to read, and then what else it may if that has no answer.
 
         The server still holds a follow-up's items from the last turn, unless a plan comes between.
@@ -166,33 +190,18 @@ class Asker:
         at_hand = [each for each in found if each.item.id in evidence.at_hand]
         if at_hand:
             yield _as_prose(evidence, at_hand)
-        planned = self._planned(model, asked, evidence, found)
-        if {each.item.id for each in planned.sources} - {each.item.id for each in at_hand}:
+        planner = Planner(model, self._view, asked, self._listener.progress, gather)
+        chosen = planner.choose(found) if model.can_plan else []
+        planned = planner.exact or _as_planned(evidence, found, chosen, planner.scope_of(chosen))
+        if planner.exact or {each.item.id for each in planned.sources} - {
+            each.item.id for each in at_hand
+        }:
             yield planned
 
     def _unsent(self, evidence: Evidence) -> list[Paragraph]:
         """Return the quotes from items that the model may not see."""
         hides = self._view.library.hides
         return [each for each in evidence.quoted if each.source and hides(each.source.item)]
-
-    def _planned(
-        self, model: ModelClient, asked: Asked, evidence: Evidence, found: list[Citation]
-    ) -> Evidence:
-        """Return what the model is to read, with what code says ahead of its answer as `lead`."""
-        planner = Planner(model, self._view, asked, self._listener.progress)
-        chosen = planner.choose(found) if model.can_plan else []
-        ids, found_ids = ({each.item.id for each in part} for part in (chosen, found))
-        takes_all = len(ids & found_ids) >= min(len(found), MOST_CHOSEN)
-        if evidence.is_list and (takes_all or not chosen):
-            return replace(evidence, sources=found)
-        plain = _as_prose(evidence, found)
-        if not chosen:
-            return plain
-        if evidence.legend:  # a plan adds to what the user pointed at
-            return replace(plain, sources=[*chosen, *found])
-        scope = planner.scope_of(chosen) or (evidence.scope if ids <= found_ids else "")
-        is_beyond_doubt = evidence.is_sure and not (scope or evidence.is_list)
-        return replace(plain, sources=[*chosen, *found[:is_beyond_doubt]], lead=scope)
 
     def _sendable(self, model: ModelClient, history: Sequence[Answer]) -> list[Answer]:
         if model.is_remote:
@@ -214,6 +223,24 @@ class Asker:
 
     def _draw_on(self, items: Sequence[Item]) -> None:
         self.drawn_on += origins([item for item in items if not self._library.hides(item)])
+
+
+def _as_planned(
+    evidence: Evidence, found: list[Citation], chosen: list[Citation], scope: str
+) -> Evidence:
+    """Return what the model is to read, with what code says ahead of its answer as `lead`."""
+    ids, found_ids = ({each.item.id for each in part} for part in (chosen, found))
+    takes_all = len(ids & found_ids) >= min(len(found), MOST_CHOSEN)
+    if evidence.is_list and (takes_all or not chosen):
+        return replace(evidence, sources=found)
+    plain = _as_prose(evidence, found)
+    if not chosen:
+        return plain
+    if evidence.legend:  # a plan adds to what the user pointed at
+        return replace(plain, sources=[*chosen, *found])
+    scope = scope or (evidence.scope if ids <= found_ids else "")
+    is_beyond_doubt = evidence.is_sure and not (scope or evidence.is_list)
+    return replace(plain, sources=[*chosen, *found[:is_beyond_doubt]], lead=scope)
 
 
 def _as_prose(evidence: Evidence, sources: Sequence[Citation]) -> Evidence:

@@ -24,7 +24,6 @@ _MOST_TOPICS = 5
 _NOUNS = {"": "item", "todo": "to-do"}
 _PLURALS = {"repository": "repositories"}
 _ADJECTIVES = {"done": "finished"}
-_ENDS = {"oldest": "first", "longest": "longest", "shortest": "shortest"}
 _BY_LENGTH = ("longest", "shortest")
 
 
@@ -130,7 +129,7 @@ class Catalogue:
             return Evidence(lead=f"That was all of the {self._counted(total)}.")
         lead = [self._total()]
         if asked.end or asked.limit:
-            which = _ENDS.get(asked.end, "latest")
+            which = "latest" if asked.end in ("", "newest") else asked.end
             lead.append(f"The {which}:" if total == 1 else f"The {which} {total}:")
         elif shown + len(page) < total:
             part = "the next " * bool(shown) + f"{len(page)} of {total}"

@@ -68,7 +68,8 @@ _NO = re.compile(r"no\b", re.IGNORECASE)
 _COURTESY = re.compile(r"(?:(?:hi|hello|ok|okay|great|thanks|thank you)\b\W*)+", re.IGNORECASE)
 _THE_REST = re.compile(
     r"(?:(?:and|please|show|list|give|me|what about|what are|any|the|some)\W+)*"
-    r"(?:(?P<rest>rest|all|others|remaining(?: ones)?)|more|next(?: page| \d+| ones)?)"
+    r"(?:(?P<rest>rest|all|everything|others|remaining(?: ones)?)|more|next(?: page| \d+| ones)?"
+    r"|keep going|go on|carry on|continue)"
     r"(?: of them)?(?:\W+please)?\W*",
     re.IGNORECASE,
 )

@@ -10,9 +10,11 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
+from brainmail.models.words import general_stems, is_ordinary
 from brainmail.recall.search.query import Exists, parse
 from brainmail.recall.search.words import content_words
 from brainmail.text.dates import DatePhrase, find_period, future_day
+from brainmail.text.stems import english_stems
 from brainmail.text.when import CARDINALS, read_when
 from brainmail.text.wording import WEEKDAYS
 
@@ -230,6 +232,17 @@ _TO_READ_ON = re.compile(
 )
 _BETWEEN_REMARKS = re.compile(r"(?<=[.?!])\s+|,? so (?!far)")
 _IN_ORDER = re.compile(r"\b(newest|latest|recent|oldest|longest|shortest|quickest) first\b", re.I)
+_ASKING = re.compile(
+    r"\b(?:wh(?:at|ats|ich|en|o)|how|(?:did|do|have) I|list|show|any(?:thing)?)\b", re.IGNORECASE
+)
+_LEAD_IN = re.compile(rf".{{1,80}}?(?={_ASKING.pattern})", re.IGNORECASE)
+_NARROWS = re.compile(r"\b(?:about|on|from|by|under|those|these|them)\b", re.IGNORECASE)
+_CHAT = frozenset(
+    str.split("brainmail hey hi btw fyi pls ok okay hm hmm um oh sorry quick random curiosity")
+)
+_SIGN_OFF = re.compile(r",? (?:anyway|again|btw|by the way|or so)(?=\W*$)", re.IGNORECASE)
+_ADVERB = re.compile(r"\b(\w{4,})ly\b")
+_ONLY_THOSE = re.compile(r"^(?:just|only) the (\S+(?: \S+)?) ones\b", re.IGNORECASE)
 _TAKEN = " · "  # stands where words were understood
 
 
@@ -241,7 +254,37 @@ def asked_of_own_words(question: str) -> str:
 
 def parse_inquiry(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     """Return what the question asks of the library, or None if it asks for something else."""
-    return _parse(question, today, exists) or _among_remarks(question, today, exists)
+    question = _SIGN_OFF.sub("", question)
+    readings = (_after_lead_in, _parse, _among_remarks)
+    return next(filter(None, (read(question, today, exists) for read in readings)), None)
+
+
+def _after_lead_in(text: str, today: date, exists: Exists) -> ParsedQuestion | None:
+    """Read "sorry, one more: how many…?" without its lead-in, and "bees: how many…?" with it."""
+    found = None if _ASKING.match(text) else _LEAD_IN.match(text)
+    if not found or not (said := content_words(lead := found[0].strip(" ,.:;–—-"))):
+        return None
+    asked = text[found.end() :]
+    if is_topic := exists("topic", lead) and not found[0].rstrip().endswith(lead):
+        asked = f"{asked.rstrip(' ?.')} about {lead}"
+    elif not _is_idle(lead, today, exists):
+        return None
+    parsed = _parse(asked, today, exists)
+    if not (parsed and parsed.stands_alone) or parsed.points_back or parsed.inquiry == Inquiry():
+        return None
+    is_chat = english_stems(w for w in said if w not in _CHAT) <= general_stems("en")
+    return replace(parsed, has_remarks=not (is_topic or is_chat or _FRAME.fullmatch(said[0])))
+
+
+def _is_idle(lead: str, today: date, exists: Exists) -> bool:
+    """Whether it has only everyday words, none of which could narrow a list."""
+    kinds = {name: pattern for name, pattern in _KINDS.items() if name != "item"}
+    narrows = _NARROWS.search(lead) or any(
+        _found(each, lead) for each in (_STATES, _ENDS, _WANTS, kinds)
+    )
+    words = {*content_words(lead)} - _CHAT
+    is_plain = all(is_ordinary(word) and not exists("topic", word) for word in words)
+    return is_plain and not (narrows or find_period(lead, today))
 
 
 def _among_remarks(text: str, today: date, exists: Exists) -> ParsedQuestion | None:
@@ -263,6 +306,8 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     if _FOR_ADVICE.match(text):
         return None
     text = _SUBJECT_FIRST.sub(r"\2 about \1", text)
+    if (only := _ONLY_THOSE.match(text)) and exists("topic", only[1]):
+        text = f"those about {only[1]}{text[only.end() :]}"
     text = _WHAT_THEY_WROTE.sub(r"posts from \1 about ", text)
     if wish := _TO_READ_ON.match(text):
         text = f"{'shortest ' * bool(wish['hurry'])}unread posts about {wish['subject']}"
@@ -331,7 +376,8 @@ class _Words:
         self._take_modifier()
 
     def parsed(self, *, has_filter: bool) -> ParsedQuestion | None:
-        left = _FRAME.sub("", self._rest)
+        left = _ADVERB.sub(lambda found: found[0] * (not is_ordinary(found[1])), self._rest)
+        left = _FRAME.sub("", left)
         points_back = (self._chooses and not self._inquiry.kind) or bool(_POINTER.search(left))
         if when := _READ_WHEN.fullmatch(self._rest):
             return ParsedQuestion(self._inquiry, True, True, False, unread_days=when["words"])

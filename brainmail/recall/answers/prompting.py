@@ -14,6 +14,7 @@ from brainmail.models.grounds import ShownItem
 from brainmail.recall.answers.answer import Answer, Citation, without_marks
 from brainmail.recall.search.document import own_words
 from brainmail.templating import render
+from brainmail.text.layout import FENCED
 from brainmail.text.sentences import language_of
 from brainmail.text.shape import CODE, blocks
 from brainmail.text.wording import clipped
@@ -23,7 +24,7 @@ _HISTORY_SHARE = 0.2
 _OWN_WORDS_SHARE = 0.3  # of the room, set aside before any article has its part
 _LEAST_TEXT = 60  # tokens; with less than this for each item, the last are left out
 _MOST_TURNS = 8
-_BLOCK = re.compile(r"^```.*\n(?s:.*?)\n```$|^.*", re.MULTILINE)
+_BLOCK = re.compile(rf"{FENCED}|^.*", re.MULTILINE)
 _ITEM_TAG = re.compile(r"<(?=/?item\b)", re.IGNORECASE)
 
 
@@ -47,7 +48,7 @@ class Asked:
         for answer in reversed(self.history[-_MOST_TURNS:]):
             if (left := tokens - prompt_tokens(messages)) < 2 * _LEAST_TEXT:
                 break
-            lines = _BLOCK.findall(without_marks(answer.text))
+            lines = [found[0] for found in _BLOCK.finditer(without_marks(answer.text))]
             messages[:0] = [
                 Message("user", fit(answer.question, left // 4)),
                 Message("assistant", fit_blocks(lines, left // 2, [self.question]).strip()),

@@ -66,7 +66,11 @@ _NEW_SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _CARRIES_ON = re.compile(r"(?:and|but|so|what about|how about)\b", re.IGNORECASE)
-_NEW_CLAUSE = re.compile(r"[,;:?.] |\b(?:and|but|or|if|when|so|because|before|after|that)\b")
+# In "what delay and jitter does he use?", the "and" only joins two nouns.
+_NEW_CLAUSE = re.compile(
+    r"[,;:?.] |\b(?:but|if|when|so|because|before|after|that)\b"
+    r"|\b(?:and|or)\b(?! (?!wh|how)\w+ (?:do|does|did) $)"
+)
 # Not the words of a command, as in "the one on bees is done".
 _A_FEW_WORDS = r"(?: (?!(?:is|was|are|were|done|read|later|to|can|should)\b)[\w+#.-]+){1,3}"
 _SEQUEL = re.compile(

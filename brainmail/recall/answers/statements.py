@@ -8,10 +8,11 @@ from itertools import zip_longest
 
 from brainmail.models.cleaning import prose_with_code, visible
 from brainmail.recall.answers.answer import UNSUPPORTED, without_marks
+from brainmail.text.layout import FENCED
 from brainmail.text.sentences import language_of, split_paragraph
 
 _FENCE = re.compile(r"\s*(?:```|~~~)(?P<language>[^`]*)")
-_LISTING = re.compile(r"^```\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
+_LISTING = re.compile(FENCED, re.MULTILINE)
 _ITEM_HEAD = re.compile(r"^<item>\nTitle: .*(?:\nBy: .*)?\n.*", re.MULTILINE)
 _SHORTEST_CODE = 8  # characters; a shorter line, such as "Yes", is in a listing by chance
 _LINE_START = re.compile(r"(?P<indent> *)(?:(?P<bullet>[-*+•])|(?P<number>\d{1,2}[.)])|#+|>) +")
