@@ -63,7 +63,7 @@ def _with_its_day(when: str, item: Item, now: datetime) -> str:
         # Dinner at 7pm that moves to "at 8" is still in the evening.
         is_near = abs(int(bare[1]) + 12 - item.remind_at.hour) <= _NEAR_HOURS
         found = f"{found}pm" if is_near else found
-    return f"{item.remind_on} {found}" if found and is_ahead else when
+    return f"{item.remind_on} {found}" if found and is_ahead else found or when
 
 
 def _shifted(start: Reminder | None, shift: re.Match[str], today: date) -> str:

@@ -40,7 +40,7 @@ _SHOWING = ("more", "full", "next", "help")
 _OPTIONS = {"highlight": ("note", "quote"), "title": ("edit", "title"), "edit": ("edit", "note")}
 _STORED_UNSAID = ("note", *_OPTIONS)
 _REPEATABLE = ("done", "star", "snooze")  # by "and 3 too"
-_MOST_OFFERED = 3
+_MOST_OFFERED = 10
 _REMEMBERED_ANSWERS = 20
 _HOW_TO_KEEP = "To keep it, send it after “note:”, or “note on” and a number."
 _NO_SUCH_CHANGE = "Nothing was undone: the mail that you answered confirmed no {}."
@@ -158,8 +158,10 @@ class CommandRunner:
         ids = {n: id for n, id in self._thread.numbers.items() if n in numbers}
         # The commands came first, so this leaves out whatever the reply has deleted.
         items = {n: item for n, id in ids.items() if (item := self._library.get(id))}
-        if ids and not items and self._response.may_repeat(words):
-            self._response.say(f"Taken as the reason, and not kept: “{clipped(words, 80)}”")
+        is_passing = self._response.is_read_by_a_model and commands and not ids
+        if (ids or is_passing) and not items and self._response.may_repeat(words):
+            taken = "said in passing" if is_passing else "the reason"
+            self._response.say(f"Taken as {taken}, and not kept: “{clipped(words, 80)}”")
             return
         if not items:
             self._response.say_unclear(words, _HOW_TO_KEEP)
@@ -178,10 +180,10 @@ class CommandRunner:
         """Name a few items whose deletion was held back, so that a "yes" knows what it does."""
         ids = self._thread.numbers
         items = {n: item for n in numbers if n in ids and (item := self._library.get(ids[n]))}
-        if 0 < len(items) == len(numbers) <= _MOST_OFFERED:
+        if {*numbers} <= {*ids} and 0 < len(items) <= _MOST_OFFERED:
             names = listed([_named(number, item) for number, item in items.items()])
             self._response.say(f"Or reply “yes” to delete {names}.", *items.values())
-            self._response.to_delete += numbers
+            self._response.to_delete += items
 
     def offer_to_clear(self, topic: str) -> None:
         """Name what is left of a topic, all of which the reply may have meant."""

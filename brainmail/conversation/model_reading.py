@@ -22,11 +22,11 @@ from brainmail.mail.replies.commands import (
 )
 from brainmail.mail.replies.courtesies import is_chatter
 from brainmail.mail.replies.days import COUNTED_DAY, WHICH_DAY, readable_day
-from brainmail.mail.replies.deletions import how_to_delete
+from brainmail.mail.replies.deletions import asked_to_delete, how_to_delete
 from brainmail.mail.replies.meanings import LEAVE, Command, less
 from brainmail.mail.replies.references import ItemNumbers, Listing
 from brainmail.mail.replies.sentences import POLITE, is_wholly_known, outright_orders
-from brainmail.mail.replies.vocabulary import words
+from brainmail.mail.replies.vocabulary import VAGUE_DAY, words
 from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailable
 from brainmail.text.todos import starts_task
 
@@ -37,6 +37,8 @@ _VERBS = {action: action for action in ORDERS}
 _VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
 _JOINT_VERBS = {*_VERBS.values(), "mute", LEAVE}  # any other is for the rules alone
 _HOW_TO_CLEAR = "To skip all that is unread on a topic, write “clear the topic” and its name."
+# What the model left out as a greeting or thanks, and has that look: "D", "Thanks, that will do".
+_GREETING = re.compile(r"[A-Z]|(?i:thanks|thank you|cheers),? \D{1,30}")
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
 
@@ -127,7 +129,9 @@ class _JointReading:
         if [each for each in alike if not each.numbers] != [part]:
             return part
         named = {n for each in alike for n in each.numbers}
-        found = (n for c in self._by_rules.commands if c.verb == verb for n in c.numbers)
+        found = [n for c in self._by_rules.commands if c.verb == verb for n in c.numbers]
+        held = (asked_to_delete(question) for _, question in self._by_rules.doubts)
+        found += [n for numbers in held for n in numbers if verb == "delete"]
         return replace(part, numbers=tuple(n for n in found if n not in named))
 
     def _upheld(self, orders: Sequence[Proposal]) -> list[Command]:
@@ -164,13 +168,14 @@ class _JointReading:
         wording = _WORDINGS.get(proposal.action, f"{proposal.action} {{}}")
         order = wording.format(", ".join(map(str, numbers)), said).strip()
         day = readable_day(said) if verb == "snooze" else ""
+        is_moved = verb == "snooze" and not re.search(VAGUE_DAY, said.lower())
         read = ReplyCommands((Command(verb, numbers, day),)) if day else self._alone(order)
         is_just_that = [(each.verb, each.numbers) for each in read.commands] == [(verb, numbers)]
         if not numbers:
             question = _BY_NUMBER
         elif verb == "delete":
             question = str(how_to_delete(numbers))
-        elif read.doubts or not is_just_that:
+        elif read.doubts or not is_just_that or (said and not read.commands[0].rest and is_moved):
             question = WHICH_DAY if verb == "snooze" else NOT_UNDERSTOOD
             self._undated = numbers if verb == "snooze" else self._undated
         elif self._is_mused(proposal):
@@ -228,6 +233,7 @@ class _JointReading:
         for words_read in (*(each.said for each in proposals), *self._outright):
             rest = rest.replace(words_read, "\n")
         left = [each.strip(" ,;.–—-") for each in sentences_of(rest)]
+        left = [each for each in left if not _GREETING.fullmatch(each)]
         asides = dict.fromkeys(left, ()) | {each.said: each.numbers for each in remarks}
         kept = " ".join([kept, *(said for said, numbers in asides.items() if numbers)])
         return tuple(

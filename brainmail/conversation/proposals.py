@@ -192,13 +192,19 @@ def _articles(phrase: str, taken: Collection[int], listing: Listing) -> ItemNumb
 def _by_titles(
     client: ModelClient, phrases: Sequence[str], listing: Listing
 ) -> Mapping[str, ItemNumbers]:
-    """Return, for each phrase, the one title that the model fits to it."""
+    """Return, for each phrase, the titles that the model fits to it, if as many as it says."""
     titles = {n: name for n, name in listing.names.items() if n not in listing.todos}
     if not phrases or len(titles) > _MOST_TITLES:
         return {}
     fits = {number: _fitted_by(client, title, phrases) for number, title in titles.items()}
     found = {phrase: tuple(n for n in fits if phrase in fits[n]) for phrase in phrases}
-    return {phrase: numbers for phrase, numbers in found.items() if len(numbers) == 1}
+    return {phrase: numbers for phrase, numbers in found.items() if len(numbers) == _count(phrase)}
+
+
+def _count(phrase: str) -> int:
+    """Return 2 for "the two Go posts", and 1 if it gives no number."""
+    found = re.match(rf"(?:all |the |th[eo]se )+({'|'.join(CARDINALS)}) |(both) ", phrase.lower())
+    return CARDINALS.index(found[1] or "two") + 1 if found else 1
 
 
 def _fitted_by(client: ModelClient, title: str, phrases: Sequence[str]) -> list[str]:

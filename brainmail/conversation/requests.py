@@ -164,6 +164,9 @@ def _as_answer(bare: str, thread: Thread, listing: Listing) -> ReplyCommands | N
         )
     if thread.to_delete and _YES_DELETE.fullmatch(bare):
         return ReplyCommands((Command("delete", (*thread.to_delete,)),))
+    yes = _YES.match(bare)
+    if thread.to_delete and yes and (also := numbers_likewise(bare[yes.end() :], listing)):
+        return ReplyCommands((Command("delete", (*dict.fromkeys((*thread.to_delete, *also)),)),))
     if thread.to_clear and _YES.fullmatch(bare):
         return ReplyCommands((Command("clear", (), thread.to_clear),))
     if thread.undated and is_a_day(bare):

@@ -205,7 +205,8 @@ class Thread:
 def _name(item: Item) -> str:
     """A short note goes by all of its words, since its subject may not say what is to be done."""
     if item.is_plain_note and len(item.note) <= _SHORT_NOTE:
-        return "; ".join(dict.fromkeys(filter(None, (item.title, *item.note.splitlines()))))
+        lines = (line for line in item.note.splitlines() if line not in item.title)
+        return "; ".join(dict.fromkeys((item.title, *lines)))
     return f"{item.title} {item.site} {item.author or ''}"
 
 

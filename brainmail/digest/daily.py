@@ -161,8 +161,7 @@ class DailyEditor:
 
     def _opening(self, content: MailContent) -> list[str]:
         if not (items := content.new_items()):
-            has_old = any(section.style != "todos" for section in content.sections)
-            return ["Nothing new was saved." + " This is from before." * has_old]
+            return [] if content.leading else ["Nothing new was saved. This is from before."]
         articles = [item for item in items if item.summary]
         context = in_context(self._library, articles, content.day, self._config.zone)
         shown = (s for s in content.sections if s.style == "full" and not s.resurfaced)
@@ -199,7 +198,11 @@ def _subject(
     is_due = any(each.day == day for item in todos for each in item.reminders)
     if is_due or (todos and not new):
         return subject_of_todos("To do" if is_due else "Still to do", todos, zone), todos[0]
-    return (subject_for(new) if new else f"From your backlog: {subject_for(old)}"), None
+    if new:
+        return subject_for(new), None
+    snoozed = [item for item in old if item.snoozed_until]
+    label = "Back from snooze" if snoozed else "From your backlog"
+    return f"{label}: {subject_for(snoozed or old)}", None
 
 
 def _in_state(lines: list[Line], state: str) -> list[Line]:

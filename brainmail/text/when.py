@@ -156,6 +156,8 @@ def read_when(words: str, now: datetime) -> When | None:
 
 def time_alone(words: str) -> str | None:
     """Return the time of day that the words are, if they name no day: "1pm" of "to 1pm"."""
+    if (part := _DAYTIME.fullmatch(_unled(words).removeprefix("the "))) and part[1] != "tonight":
+        return f"at {_PARTS_OF_DAY[part[1]]:02}:00"
     clock = _CLOCK.fullmatch(_unled(words))
     return clock[0] if clock and _is_clock(clock, has_day=True) else None
 

@@ -1,12 +1,14 @@
 """Replies that move a to-do by its own day, reword it, or follow it with another."""
 
-from datetime import date
+from datetime import UTC, date, datetime, time
 
 import pytest
 
 from brainmail.actions import personal
 from brainmail.actions.forget import forget, plan_for
+from brainmail.actions.remind import remind
 from brainmail.library.backlog import ensure_cutoff
+from brainmail.library.item import Reminder
 from tests.conversation.test_model_reading import (  # noqa: F401
     answered,
     no_model_is_known,
@@ -46,6 +48,43 @@ def digest(brain, smtp, clock):
 def test_a_day_before_or_after_counts_from_its_day(brain, digest, say, words, day):
     say(reply_to(digest, words))
     assert item(brain, FILTER).remind_on == date(2026, 3, day)
+
+
+@pytest.mark.parametrize(
+    ("words", "day", "at"),
+    [
+        ("remind me about the filter an hour earlier, the shop shuts", 29, time(10)),
+        ("move 1 30 minutes sooner", 29, time(10, 30)),
+        ("make it 2 hours later", 29, time(13)),
+        ("Can you remind me about the filter at lunchtime?", 29, time(12)),
+        ("remind me in the morning", 29, time(9)),
+        ("snooze 1 until the morning", 29, time(9)),
+    ],
+)
+def test_a_time_alone_keeps_its_day(brain, digest, say, words, day, at):
+    remind(brain.library, item(brain, FILTER), "29 March 11am")
+    say(reply_to(digest, words))
+    assert item(brain, FILTER).reminders == (Reminder(date(2026, 3, day), at),)
+
+
+def test_the_morning_after_its_day_is_tomorrow_s(brain, digest, say, clock):
+    clock.move_to(datetime(2026, 3, 29, 20, tzinfo=UTC))
+    say(reply_to(digest, "remind me in the morning"))
+    assert item(brain, FILTER).reminders == (Reminder(date(2026, 3, 30), time(9)),)
+
+
+@pytest.mark.parametrize(
+    ("day", "expected"),
+    [
+        ("Tuesday not Monday, 7pm", Reminder(date(2026, 3, 17), time(19))),
+        ("when the sales start", Reminder(date(2026, 3, 29))),
+    ],
+)
+def test_a_model_s_day_is_read_whole_or_asked_about(brain, answered, day, expected):
+    words = f"That had better be {day}"
+    answer, _ = answered(words, proposing((words, "snooze", "1", day)))
+    assert item(brain, FILTER).reminders == (expected,)
+    assert ("Until which day?" in answer) == (not expected.at)
 
 
 def test_other_words_for_a_to_do_keep_its_day(brain, digest, say):

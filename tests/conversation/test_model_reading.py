@@ -447,3 +447,27 @@ def test_articles_are_told_from_to_dos_by_their_count(phrase, skipped):
         "star 1",
         *skipped,
     ]
+
+
+def test_as_many_titles_are_taken_as_the_words_count():
+    text = "Both water ones were a joy"
+    fitting = {"Tides": [1], "The": [1]}
+    answer = proposing((text, "star", "Both water ones"), fitting=fitting)
+    assert orders(read(text, answer)) == ["star 1,2"]
+    text = "The water one was a joy"
+    assert not orders(read(text, proposing((text, "star", "The water one"), fitting=fitting)))
+
+
+def test_small_talk_beside_an_order_is_no_failure(answered):
+    parts = ("Wow, what a pile.", "remark", ""), ("Star 1", "star", "1")
+    answer, _ = answered("Wow, what a pile. Star 1\nK.", proposing(*parts))
+    assert "Nothing was done" not in answer and "“K" not in answer
+    assert "Taken as said in passing, and not kept: “Wow, what a pile.”" in answer
+
+
+def test_yes_to_a_deletion_may_add_items(brain, answered, smtp):
+    words = "Obliterate 1 for me"
+    answer, _ = answered(words, proposing((words, "delete", "1")))
+    assert "reply “yes” to delete 1." in answer and len(brain.items()) == 3
+    answered("Yes, and 3 too", proposing(), smtp.messages[-1])
+    assert [each.title for each in brain.items()] == ["Sourdough"]

@@ -16,6 +16,7 @@ MOVES = re.compile(r"\b(?:move|push|bump|shift|punt|postpone|delay)\b")
 THESE_DAYS = re.compile(r"(?:for )?(?:this (?:week|month|evening|afternoon)|tonight|a while)")
 
 _LEAD = re.compile("^(?:to|until|till|for|on) ")
+_NOT_THAT_DAY = re.compile(rf",? (?:and )?not {WHEN.pattern}")
 _LONGEST_DAY = 100  # characters
 _PAST_OR_FUTURE = re.compile(
     r"(?:on |at |in )?(?:the weekend|this (?:afternoon|evening)|[a-z]+day(?: \w+)?|\d.*|[a-z]+)"
@@ -40,7 +41,7 @@ def day_of(clause: Clause) -> str:
     """Return the day as it was written, or "" to leave it open."""
     if clause.days and (leaning := LEANING_DAY.fullmatch(_LEAD.sub("", clause.days[0]))):
         direction = "before" if clause.days[1:] else "earlier"
-        shift = re.sub("before.*|in advance", direction, leaning[0])
+        shift = re.sub("before.*|in advance|sooner", direction, leaning[0])
         return " ".join([re.sub(r"after\b.*", "later", shift), *clause.days[1:2]])
     if not clause.days or _AHEAD_OF_ANOTHER.search(clause.written()):
         return _unread_day(clause)
@@ -66,6 +67,7 @@ def is_a_day(text: str) -> bool:
 def readable_day(text: str) -> str:
     """Return the day and time of words that are known to give one, or "" if they cannot be read."""
     text = re.sub(r"^(?:to )?(?=\d\d?$)|\baround (?=\d\d?$)", "at ", text.lower())
+    text = _NOT_THAT_DAY.sub("", text)
     parts = [found[0] for found in WHEN.finditer(text)]
     is_parted = parts[1:] and not re.search(r"\b(?:before|after|not)\b", text)
     readings = (_THE_SAME_TIME.sub("", text), *[" ".join(parts)] * bool(is_parted))

@@ -28,7 +28,7 @@ _PART = (
     r"|end) of)[ -])"
 )
 HOUR = (
-    r"(?:(?:at )?\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|(?:at )?(?:noon|midday)"
+    r"(?:(?:at )?\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|(?:at )?(?:noon|midday)|at lunchtime"
     r"|(?<!look )(?<!looked )(?<!a go )(?<!crack )at (?:half (?:past )?)?"
     r"(?:\d\d?(?:[:.]\d\d)?|two|three|four|five|six|seven|eight|nine|ten|eleven)(?: ?[ap]m)?)"
 )
@@ -39,7 +39,8 @@ VAGUE_DAY = (
 # These lean on a day that was told before them, or on the item's own.
 LEANING_DAY = re.compile(
     rf"(?:(?:the|fifteen|forty|{_COUNT}) (?:min(?:ute)?|hour|night|evening|\w*day|week)s?"
-    r" (?:before(?:hand| it| that)?|in advance)|that (?:morning|afternoon|evening)"
+    r" (?:before(?:hand| it| that)?|in advance|earlier|sooner)|that (?:morning|afternoon|evening)"
+    rf"|{_COUNT} (?:min(?:ute)?|hour)s? later"
     r"|the \w*day after(?: it| that)?)"
     r"(?= ?(?:$|[^\w ]|please|instead|thanks))"
 )
@@ -59,6 +60,7 @@ _DAYS = (
     r"(?:the )?new year",
     rf"(?:next|this|the) (?:{MONTH}|{_SEASON})|q[1-4]",
     r"(?:the )?day after tomorrow|tomorrow|tonight|this (?:afternoon|evening)",
+    r"(?:(?<=me )in|(?<=again )in|until|till) (?:the )?morning",
     VAGUE_DAY,
 )
 # These are other things too, unless a word such as "until" or an item's number is before them.
