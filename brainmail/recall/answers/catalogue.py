@@ -54,6 +54,8 @@ class Catalogue:
             evidence = self._none()
         elif wants == "count":
             evidence = Evidence(lead=self._total())
+        elif wants == "months":
+            evidence = self._by_month()
         elif wants == "overview":
             evidence = self._overview()
         elif wants in ("who", "sites", "topics") and len(self._items) > _MOST_SUMMARISED:
@@ -128,7 +130,9 @@ class Catalogue:
         if not page:
             return Evidence(lead=f"That was all of the {self._counted(total)}.")
         lead = [self._total()]
-        if asked.end or asked.limit:
+        if (asked.end or asked.limit) and shown:
+            lead.append("The next:" if len(page) == 1 else f"The next {len(page)}:")
+        elif asked.end or asked.limit:
             which = "latest" if asked.end in ("", "newest") else asked.end
             lead.append(f"The {which}:" if total == 1 else f"The {which} {total}:")
         elif shown + len(page) < total:
@@ -190,6 +194,10 @@ class Catalogue:
                 return f"under {listed(item.topics) or 'no topic'}."
             case "minutes":
                 return f"{count_of(item.minutes, 'minute')} to read." if item.words else "no text."
+            case "state":
+                return ("marked done" if item.done else "not marked done") + (
+                    ", and starred." if item.starred else "."
+                )
             case "address":
                 return item.url or "it has no link."
             case "highlights":
@@ -223,6 +231,15 @@ class Catalogue:
             lead=f"{self._total()} " + (f"{opening}: {told}." if told else f"They have no {noun}."),
             drawn_on=origins([item for item in self._items if most.keys() & names(item)]),
         )
+
+    def _by_month(self) -> Evidence:
+        days = [self._saved(item).astimezone(self._zone).date() for item in self._items]
+        first, last = min(days), max(days)
+        months = (last.year - first.year) * 12 + last.month - first.month + 1
+        counts = Counter(f"{day:%B %Y}" for day in days).most_common(_MOST_TOPICS)
+        busiest = ", ".join(f"{month} ({count})" for month, count in counts)
+        mean = f"{len(days) / months:.1f} a month over {count_of(months, 'month')}"
+        return Evidence(lead=f"{self._total()} That is {mean}. The most: {busiest}.")
 
     def _overview(self) -> Evidence:
         items, lead = self._items, [self._total()]

@@ -1,6 +1,7 @@
 """From a question, and what it points back to, to the evidence for an answer."""
 
 import re
+import sys
 from collections.abc import Sequence, Sized
 from dataclasses import replace
 from datetime import tzinfo
@@ -71,6 +72,11 @@ _THE_REST = re.compile(
     r"(?:(?P<rest>rest|all|everything|others|remaining(?: ones)?)|more|next(?: page| \d+| ones)?"
     r"|keep going|go on|carry on|continue)"
     r"(?: of them)?(?:\W+please)?\W*",
+    re.IGNORECASE,
+)
+_THE_NEXT_ONE = re.compile(
+    r"(?:(?:and|what about|what['’]?s|what was) )*(?:the )?"
+    r"(?:(?:one )?(?:before|after) (?:that|it)|(?:next|previous) one)\W*",
     re.IGNORECASE,
 )
 _POINT = re.compile(r"^(?:-|\d+[.)]) ", re.MULTILINE)
@@ -332,13 +338,8 @@ class Gatherer:
         before = _latest_inquiry(history)
         earlier = Inquiry.load(before.listing["inquiry"]) if before else None
         is_next = bool(before and before is history[-1])
-        more = _THE_REST.fullmatch(question)
-        if before and earlier and more and (is_next or more["rest"]):
-            asked = replace(earlier, wants="", whole=bool(more["rest"]))
-            if len(before.citations) > 1 or more["rest"]:
-                return _after(self._answer(asked, before.listing.get("shown", 0)), before)
-        if before and earlier and is_next and drops_the_period(question):
-            return _after(self._answer(replace(earlier, first="", last="")), before)
+        if before and earlier and (sequel := self._more_of(question, before, earlier, is_next)):
+            return _after(sequel, before)
         if not parsed:
             return None
         asked = parsed.inquiry
@@ -352,6 +353,7 @@ class Gatherer:
         is_of_list = is_near or has_period or asked.states or asked.wants == "count"
         if earlier and is_sequel and is_of_list:
             narrowing = parsed.points_back or not (carries_on(question) or _NO.match(question))
+            asked = asked if narrowing else self._in_place_of_the_source(asked, earlier)
             return _after(self._answer(asked.after(earlier, narrowing=narrowing)), before)
         if in_play and parsed.points_back and not (earlier or parsed.is_own):
             return None  # "Is it still open?" is not asked of the whole library.
@@ -360,7 +362,29 @@ class Gatherer:
         evidence = self._answer(asked)
         # "Who wrote the Paxos paper?" may be answered by an article.
         is_found = evidence.sources and not evidence.lead.startswith("I know of no")
+        is_found = is_found or (asked.wants == "count" and asked.kind in ("post", "item"))
         return evidence if parsed.is_own or is_found or not asked.subjects else None
+
+    def _more_of(
+        self, question: str, before: Answer, earlier: Inquiry, is_next: bool
+    ) -> Evidence | None:
+        """Go on with a list: "the rest", "the one before that", or the same for all time."""
+        more, shown = _THE_REST.fullmatch(question), before.listing.get("shown", 0)
+        if earlier.end and _THE_NEXT_ONE.fullmatch(question):
+            return self._answer(replace(earlier, limit=shown + 1), shown)
+        if more and (more["rest"] or (is_next and len(before.citations) > 1)):
+            limit = earlier.limit and (sys.maxsize if more["rest"] else shown + earlier.limit)
+            asked = replace(earlier, wants="", whole=bool(more["rest"]), limit=limit)
+            return self._answer(asked, shown)
+        if is_next and drops_the_period(question):
+            return self._answer(replace(earlier, first="", last=""))
+        return None
+
+    def _in_place_of_the_source(self, asked: Inquiry, earlier: Inquiry) -> Inquiry:
+        """After "how many from Byrne?", "what about Okafor?" names another writer."""
+        name = " ".join(asked.subjects)
+        is_source = any(self._searcher.exists(each, name) for each in ("site", "author") if name)
+        return replace(asked, subjects=(), source=name) if earlier.source and is_source else asked
 
     def _answer(self, asked: Inquiry, shown: int = 0) -> Evidence:
         selected = self._selector.select(asked)

@@ -20,7 +20,7 @@ from brainmail.text.wording import WEEKDAYS
 
 PAGE = 20  # items of a list
 # What may be asked of one item.
-DETAILS = ("when", "who", "sites", "topics", "minutes", "address", "remarks", "highlights")
+DETAILS = (*str.split("when who sites topics minutes address remarks highlights state"),)
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,12 @@ class Inquiry:
     subjects: tuple[str, ...] = ()  # an item must be about each
     mentions: tuple[str, ...] = ()  # those subjects that it need only name
     labels: tuple[str, ...] = ()  # those that may be its source instead: "Karpathy posts"
+    excluded: tuple[str, ...] = ()  # those that it must not be about after all
     source: str = ""  # an author or a site
     first: str = ""  # the period's days, as YYYY-MM-DD
     last: str = ""
     by_publication: bool = False  # the period is not that of saving
+    by_finishing: bool = False  # nor is it here
     end: str = ""  # one of _ENDS
     limit: int = 0
     whole: bool = False  # all of the list at once
@@ -68,6 +70,7 @@ class Inquiry:
             changes["subjects"] = (*earlier.subjects, *self.subjects)
             changes["mentions"] = (*earlier.mentions, *self.mentions)
             changes["labels"] = (*earlier.labels, *self.labels)
+            changes["excluded"] = (*earlier.excluded, *self.excluded)
             changes["states"] = tuple(dict.fromkeys((*earlier.states, *self.states)))
             changes["wants"] = self.wants
         return replace(earlier, **changes)
@@ -94,6 +97,8 @@ _SAVING = (
 _WRITING = "think|say|write|note|remark"
 _NOT = r"(?:not|never|\w+n['’]?t)(?: (?:I|yet|been|got around to))*"
 _WANTS = _table(
+    months=r"(?:what|which) month(?=.* most)|(?:per|by|each|every|busiest) month(?: on average)?"
+    r"|(?:in )?(?:a|an average) month(?! ago)(?: on average)?",
     overview=r"summar(?:i[sz]e|y|ies)|sum up|recap|overview|catch me up|compare|learn(?:ed|t)"
     r"|(?<=did I )learn|(?<=do I )know|let['’]?s (?:talk|chat|discuss)",
     highlights=r"(?:my )?highlight(?:s|ed)?",
@@ -101,8 +106,8 @@ _WANTS = _table(
     topics=r"topics|subjects|themes|tags|(?:what|which) topic|(?:mostly|mainly) about",
     sites=r"(?:what|which|many|top) (?:web)?(?:sites?|blogs?|domains?|sources?)(?! posts?)|^where",
     who=r"whom?|whose|authors?|writers?|wrote",
-    count=r"how (?:many|much|big|large)|number of|count|(?<=saved )more(?= +·)",
-    when=r"when|(?:what|which) (?:day|date|month)|how long ago",
+    count=r"how (?:many|much|big|large)|number of|count|(?:(?<=saved )|(?<=have ))more(?= +·)",
+    when=r"when(?:['’]?s)?|(?:what|which) (?:day|date|month)|how long ago",
     minutes=r"how long|reading time",
     list=r"list|which ones|show",
 )
@@ -113,11 +118,12 @@ _ADDRESS = re.compile(
 )
 _STATES = _table(
     unread=rf"unread|{_NOT} (?:read|opened|looked at)|(?:left|yet|still|have|need) to read"
+    r"|(?<=are )left(?=\W*$)"
     r"|reading list|backlog|should I read(?: next| first)?",
     open=rf"open(?! source)|outstanding|pending|unfinished|undone|remaining"
     rf"|{_NOT} (?:done|finished|completed)",
     done=r"(?:mark(?:ed)? (?:as )?)(?:done|read)|done|finish(?:ed)?|completed?|already read"
-    r"|(?<=have I )read(?=\W*$)|read already|ticked off",
+    r"|(?<=have I )(?:\w+ly |already |ever )?read(?=(?: yet| so far)?\W*$)|read already|ticked off",
     starred=r"star(?:red|s)?|favou?rite[ds]?",
     snoozed=r"snoozed?",
     failed=r"failed(?: to (?:load|download))?|broken|dead",
@@ -149,12 +155,12 @@ _LIMIT = rf"\b(?:[1-9]\d?|{'|'.join(_NUMBERS)}|few)\b"
 _OWN = re.compile(
     rf"\b(?:I|we)(?:['’]ve| have| had)?(?: (?:been|just|last|first|ever|not|already|recently|most"
     rf"|mostly))* (?:{_SAVING}|star(?:red)?|snoozed?|finish(?:ed)?|mark(?:ed)?|highlight(?:ed)?"
-    r"|learn(?:ed|t)?)\b|\b(?:do I (?:still )?(?:have|know|need)|have I got|my|saved"
+    r"|learn(?:ed|t)?)\b|\b(?:do I (?:still )?(?:have|know|need)|have I got|did I get|my|saved"
     rf"|did I (?:{_WRITING})|(?:thought|idea|note)s? (?:that )?I (?:had|wrote))\b",
     re.IGNORECASE,
 )
 _FRAME = re.compile(
-    rf"\b(?:{_SAVING}|have|had|got|get|give|tell|find|see|want|like|need|remind|please|thanks"
+    rf"\b(?:{_SAVING}|have|had|got|get|give|tell|find|see|want|like|need|remind|please|pls|thanks"
     r"|ok(?:ay)?"
     r"|hey|hi|total|altogether|far|still|yet|left|ever|already|just|currently|now|right|exactly"
     r"|mostly|main|top|often|ones?|new|whole|full|every|instead|time|times|come|came|whats|many"
@@ -164,7 +170,7 @@ _FRAME = re.compile(
 _ABOUT = re.compile(
     r"\b(?:about|on|regarding|concerning|(?:related|relating) to|under|tagged(?: with| as)?"
     r"|(?:to do|dealing) with|cover(?:s|ing)?|(?P<mentions>mention(?:s|ing|ed)?|contain(?:s|ing)?))"
-    r" (?:the (?:topic|subject) (?:of )?)?(?!my (?:to|reading|list|plate|agenda))",
+    r" (?:the (?:topic|subject) (?:of )?)?(?!my (?:to|reading|list|plate|agenda)|average)",
     re.IGNORECASE,
 )
 _FROM = re.compile(r"\b(?:from|by) (?!me\b|whom?\b|wh(?:ich|at)\b)", re.IGNORECASE)
@@ -180,6 +186,13 @@ _OPENER = re.compile(r"^(?:(?:and|but) )?(?:what|how) about |^and ", re.IGNORECA
 _POINTER = re.compile(
     r"\b(?:it|them|they|those|these|this|that(?! (?:I|are|is))|only|in there)\b", re.I
 )
+_THE_ONES = re.compile(r"\b(?:just|only) the ones\b|^(?:the|which) ones\b", re.IGNORECASE)
+_ITS_STATE = re.compile(
+    r"(?:and )?(?:(?:have|did) I (?:\w+ )?(?:read|finish(?:ed)?|star(?:red)?) (?:it|that|this)"
+    r"|is (?:it|that|this) (?:\w+ )?(?:done|unread|starred))(?: one| yet| already)*\W*",
+    re.IGNORECASE,
+)
+_NOT_ABOUT = re.compile(r"\b(?:(?:that )?(?:are|is|were)(?: not|n['’]?t)|not) $", re.IGNORECASE)
 _SOMEONE_ELSE = re.compile(r"\b(?:he|his|she|her)\b", re.IGNORECASE)
 _WHICH_ONE = re.compile(r"(?:and )?which (?:ones?|is|was)\b", re.IGNORECASE)
 _SOME_TIME = re.compile(
@@ -305,6 +318,8 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     text = _SOME_TIME.sub("", " ".join(question.split()))
     if _FOR_ADVICE.match(text):
         return None
+    if _ITS_STATE.fullmatch(text):
+        return ParsedQuestion(Inquiry(wants="state"), False, False, True)
     text = _SUBJECT_FIRST.sub(r"\2 about \1", text)
     if (only := _ONLY_THOSE.match(text)) and exists("topic", only[1]):
         text = f"those about {only[1]}{text[only.end() :]}"
@@ -330,12 +345,15 @@ class _Words:
     def __init__(self, text: str, inquiry: Inquiry) -> None:
         self._rest = _OPENER.sub("", text)
         self._carries_on = self._rest != text
-        self._chooses = bool(_WHICH_ONE.match(text))
+        self._chooses = bool(_WHICH_ONE.match(text) or _THE_ONES.search(text))
         self._inquiry = inquiry
         self._is_own = False
         self._is_plural = False
 
     def take_period(self, today: date) -> None:
+        if self._carries_on and len(self._rest.split()) <= 2 and not find_period(self._rest, today):
+            led = f"in {self._rest}"  # "and October?"
+            self._rest = led if find_period(led, today) else self._rest
         if period := _day_ahead(self._rest, today) or find_period(self._rest, today):
             first, last = (day.isoformat() if day else "" for day in (period.first, period.last))
             before, _, after = self._rest.partition(period.phrase)
@@ -345,6 +363,10 @@ class _Words:
 
     def take_names(self) -> None:
         if (about := _ABOUT.search(self._rest)) and (subject := self._take_after(about)):
+            subject = re.sub(r"\b(or|and) (?:on|about) ", r"\1 ", subject)
+            if denial := _NOT_ABOUT.search(self._rest, 0, about.start()):
+                self._rest = self._rest[: denial.start()] + self._rest[denial.end() :]
+                self._set(excluded=(subject,))
             self._add_subject(subject)
             self._set(mentions=(subject,) if about["mentions"] else ())
         if (by := _FROM.search(self._rest)) and (source := self._take_after(by)):
@@ -356,6 +378,9 @@ class _Words:
         if (named := _OBJECT.search(self._rest)) and not self._inquiry.subjects:
             self._take_title(named)
         self._set(states=tuple(self._take(_STATES)))
+        is_of_saving = re.search(r"(?i)\bsave|\bthose\b|\bthem\b", self._rest)
+        is_of_finishing = self._inquiry.states == ("done",) and any(self._inquiry.days)
+        self._set(by_finishing=is_of_finishing and not is_of_saving)
         address = self._take({"address": _ADDRESS})
         self._rest, is_in_order = _IN_ORDER.subn(r"\1", self._rest)
         before = self._rest
@@ -364,7 +389,7 @@ class _Words:
         self._set(also=tuple(each for each in wants[1:] if {each, wants[0]} <= {*DETAILS}))
         self._is_plural = any(re.search("s$|.thing|stuff", k[0]) for k in _found(_KINDS, before))
         self._set(kind=next(iter(kinds), ""), wants=next(iter(wants), ""), end=next(iter(ends), ""))
-        if kinds and (
+        if (kinds or (ends and "list" in wants)) and (
             limit := re.search(rf"(?:^|(?<=·)|(?<=the)|(?<=my)|(?<=me)) *({_LIMIT})", self._rest)
         ):
             word = limit[1].lower().replace("few", "five")

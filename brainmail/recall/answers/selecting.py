@@ -12,6 +12,7 @@ import numpy as np
 from brainmail.clock import Span
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Selection
+from brainmail.library.reactions import finished_in
 from brainmail.library.todos import open_todos
 from brainmail.recall.answers.inquiry import Inquiry
 from brainmail.recall.search.index import Index
@@ -99,13 +100,20 @@ class Selector:
     def select(self, asked: Inquiry) -> Selected:
         first, last = asked.days
         period = DatePhrase(first, last, "") if first or last else None
-        is_saved_then = period and not asked.by_publication and asked.kind != "todo"
+        is_finished_then = asked.by_finishing and "done" in asked.states
+        is_saved_then = period and not (
+            asked.by_publication or is_finished_then or asked.kind == "todo"
+        )
         span = Span.of_days(first, last, self._zone) if is_saved_then else None
         items = self._library.items(Selection(saved=span))
         # Nothing may be learnt of a hidden item but when it was saved, and whether it is done.
         if asked.source or asked.subjects or asked.kind not in ("", "item"):
             items = [item for item in items if not self._library.hides(item)]
-        if asked.kind == "todo":
+        if is_finished_then:
+            days = Span.of_days(first, last, self._zone)
+            finished = {*finished_in(self._library, days, or_skipped=True)}
+            items = [item for item in items if item.id in finished]
+        elif asked.kind == "todo":
             period = period and _looking_ahead(period, self._searcher.today())
             items = self._todos(items, asked, period)
         elif period and asked.by_publication:
@@ -122,9 +130,7 @@ class Selector:
             selected.items = [item for item in selected.items if _is_from(item, asked.source)]
             selected.about += f" from “{asked.source}”"
         if period:
-            made = _MADE.get(asked.kind, " published")
-            how = made if asked.by_publication else " due" * (asked.kind == "todo")
-            selected.period = f"{how} {period}"
+            selected.period = f"{_what_happened(asked)} {period}"
         fitting = {item.id for item in selected.items if self._is_a(asked.kind, item)}
         selected.other_kinds = [item for item in selected.items if item.id not in fitting]
         selected.items = [item for item in selected.items if item.id in fitting]
@@ -173,6 +179,8 @@ class Selector:
             theirs = _those_from(selected.items, subject)
             word += " or from" * bool(theirs - about)
             about |= theirs
+        if subject in asked.excluded:
+            word, about, naming = f"not {word}", {i.id for i in selected.items} - about, set()
         selected.in_passing = len(naming - about)
         selected.items = [item for item in selected.items if item.id in about]
         shown = subject.strip('"“”')
@@ -248,6 +256,15 @@ class Selector:
     def _words_in(self, item: Item) -> set[str]:
         texts = (item.title, item.description or "", *_remarks(item), self._library.text(item))
         return _singulars(" ".join(set(" ".join(texts).split())))
+
+
+def _what_happened(asked: Inquiry) -> str:
+    """Return the words before a period that is not that of saving."""
+    if asked.by_finishing and "done" in asked.states:
+        return ", marked done"
+    if asked.by_publication:
+        return _MADE.get(asked.kind, " published")
+    return " due" * (asked.kind == "todo")
 
 
 def _remarks(item: Item) -> list[str]:
