@@ -16,7 +16,13 @@ from brainmail.models.names import Names
 from brainmail.models.numbers import SourceNumbers
 from brainmail.models.words import discourse_stems, general_stems
 from brainmail.text.layout import fenced_code
-from brainmail.text.sentences import language_of, split_paragraph, stop_words, word_count
+from brainmail.text.sentences import (
+    is_finished,
+    language_of,
+    split_paragraph,
+    stop_words,
+    word_count,
+)
 from brainmail.text.stems import content_stems, folded
 from brainmail.text.wording import long_day
 
@@ -27,7 +33,13 @@ _GENERAL_WEIGHT = 0.4
 _LEAST_SHARE = 0.34
 _LEAST_SHARE_IN_SUMMARY = 0.15
 _MOST_PASSAGES = 3
+# What is cited is a run of sentences, since one of a model's often sums up several. Its merit is
+# the share of that sentence which it holds, less these costs.
+_LONGEST_RUN = 4
 _LONGEST_PASSAGE = 600  # characters
+_COST_OF_A_TERM = 0.006
+_COST_OF_A_HEADING = 0.1  # or of any other line that is no sentence, or of ending in a colon
+_FURTHER_SOURCE = 0.25  # the share that another source must add, to be cited too
 _SAME_SOURCE = 1.6  # the odds that an answer stays with a source
 _USUAL_TERMS = 10  # a longer passage has more of any sentence's by chance
 _LEAST_SHARED = 1.4  # with a passage that is cited: a telling word and one more
@@ -36,6 +48,7 @@ _LEAST_CLAIM = 1.5
 _LONGEST_BARE_ANSWER = 4  # "Nine days." has only everyday words, and is an answer
 _NEARLY_ALL = 0.8
 
+_BREAK = re.compile(r"\n\n|^(?:```|…$)", re.MULTILINE)
 _COMMENT = re.compile(r"(?<!\S)(?:#|//|--) .*")
 _MARKS = re.compile(
     r"\A\s*(?:[-*•#>]+|\d{1,2}[.)])(?:\s+|\Z)|\s?\[\d+(?:[,–-] ?\d+)*\]|(?<!\w)\*\*|\*\*(?!\w)|`"
@@ -153,7 +166,7 @@ class Grounds:
         if (is_empty or (leads_on and claim.endswith(":"))) and not re.search(r"\d", claim):
             return Verdict()
         shown = [at for at in chosen if self._bears_on(terms, at)]
-        return Verdict(passages=self._best_of_each_source(shown), is_borne_out=True)
+        return Verdict(passages=self._to_cite(terms, shown), is_borne_out=True)
 
     def objection_to_summary(self, sentences: Sequence[str], least_share: float) -> str:
         """Return why these sentences are no summary of the sources, or "" if they may be one.
@@ -229,7 +242,7 @@ class Grounds:
             return Verdict(f"it has a number or name that is not in the text: {lacking[0]}")
         if not chosen:
             return Verdict("it has no word of the text")
-        return Verdict(passages=self._best_of_each_source(chosen), is_borne_out=True)
+        return Verdict(passages=self._to_cite(self._claimed(claim), chosen), is_borne_out=True)
 
     def _judge_code(self, code: str, after: Sequence[Ground]) -> Verdict:
         """Code may be cut, commented or pieced together, but its words must follow as there."""
@@ -246,11 +259,8 @@ class Grounds:
     def _closest(self, terms: set[str], after: Sequence[Ground] = ()) -> list[int]:
         """Choose passages one by one, each for the rarest of the terms that are still wanted."""
         chosen: list[int] = []
-        wanted = terms & self._spread.keys()
-        worth = {
-            term: self._weight({term}) * math.log(1 + len(self._held) / self._spread[term])
-            for term in wanted
-        }
+        worth = self._worths(terms)
+        wanted = {*worth}
         likely = {passage.source for passage in after}
 
         def gain(at: int) -> float:
@@ -281,20 +291,66 @@ class Grounds:
     def _only_leads_on(self, claim: str, terms: set[str]) -> bool:
         return self._weight(terms) < _LEAST_CLAIM * (3 if claim.endswith(":") else 1)
 
-    def _best_of_each_source(self, chosen: list[int]) -> tuple[Ground, ...]:
-        best: dict[int, Ground] = {}
+    def _to_cite(self, terms: set[str], chosen: list[int]) -> tuple[Ground, ...]:
+        """Return the best stretch of each source that adds enough to those before it."""
+        # An everyday word is no reason to take in one more sentence.
+        worth = {term: each * self._weight({term}) for term, each in self._worths(terms).items()}
+        cited: list[Ground] = []
+        whole = math.fsum(worth.values())
         for at in sorted(chosen, key=lambda at: self._passages[at].part == "about"):
-            source, passage = self._source(at), self._passages[at]
-            best[source] = self._joined(best[source], passage) if source in best else passage
-        return tuple(best.values())
+            if self._source(at) in (each.source for each in cited):
+                continue
+            held = self._held_by(run := self._best_run(at, worth, whole))
+            added = math.fsum(worth.pop(term) for term in held & worth.keys())
+            if not cited or added >= _FURTHER_SOURCE * whole:
+                cited.append(self._joined(run))
+        return tuple(cited)
 
-    def _joined(self, best: Ground, other: Ground) -> Ground:
-        """Widen a passage to one nearby in its paragraph: a sentence often sums up two or three."""
-        start = min(best.start, other.start)
-        end = max(each.start + len(each.text) for each in (best, other))
-        text = getattr(self._sources[best.source], best.part)[start:end]
-        is_near = other.part == best.part and "\n" not in text and len(text) <= _LONGEST_PASSAGE
-        return replace(best, start=start, text=text) if is_near else best
+    def _best_run(self, like: int, worth: dict[str, float], whole: float) -> range:
+        """Return the neighbouring passages that hold most, in the same part of the same source."""
+        place = self._passages[like].source, self._passages[like].part
+
+        def merit(run: range) -> float:
+            held, texts = self._held_by(run), [self._passages[at].text for at in run]
+            share = math.fsum(worth[term] for term in held & worth.keys()) / whole
+            loose = sum(not is_finished(text) for text in texts if not text.endswith(":"))
+            loose += texts[-1].endswith(":")
+            return share - _COST_OF_A_TERM * len(held) - _COST_OF_A_HEADING * loose
+
+        starts = (
+            at
+            for at, passage in enumerate(self._passages)
+            if (passage.source, passage.part) == place and not self._held[at].isdisjoint(worth)
+        )
+        runs = (run for start in starts for run in self._runs_from(start))
+        return max(runs, key=merit, default=range(like, like + 1))
+
+    def _runs_from(self, start: int) -> Iterator[range]:
+        """Yield ever longer runs, which end at a cut or a fence: the item has no such text."""
+        first = self._passages[start]
+        for at in range(start, min(start + _LONGEST_RUN, len(self._passages))):
+            passage, run = self._passages[at], range(start, at + 1)
+            if (passage.source, passage.part) != (first.source, first.part):
+                return
+            text = self._joined(run).text
+            if at > start and (len(text) > _LONGEST_PASSAGE or _BREAK.search(text)):
+                return
+            yield run
+
+    def _joined(self, run: range) -> Ground:
+        first, last = self._passages[run[0]], self._passages[run[-1]]
+        whole = getattr(self._sources[first.source], first.part)
+        return replace(first, text=whole[first.start : last.start + len(last.text)])
+
+    def _held_by(self, run: range) -> set[str]:
+        return set().union(*self._held[run.start : run.stop])
+
+    def _worths(self, terms: set[str]) -> dict[str, float]:
+        """Weigh those that the sources have, the rarest most."""
+        return {
+            term: self._weight({term}) * math.log(1 + len(self._held) / self._spread[term])
+            for term in terms & self._spread.keys()
+        }
 
     def _source(self, at: int) -> int:
         return self._passages[at].source

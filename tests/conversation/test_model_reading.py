@@ -459,10 +459,10 @@ def test_as_many_titles_are_taken_as_the_words_count():
 
 
 def test_small_talk_beside_an_order_is_no_failure(answered):
-    parts = ("Wow, what a pile.", "remark", ""), ("Star 1", "star", "1")
-    answer, _ = answered("Wow, what a pile. Star 1\nK.", proposing(*parts))
+    parts = ("Wow, that is a lot.", "remark", ""), ("Star 1", "star", "1")
+    answer, _ = answered("Wow, that is a lot. Star 1\nK.", proposing(*parts))
     assert "Nothing was done" not in answer and "“K" not in answer
-    assert "Taken as said in passing, and not kept: “Wow, what a pile.”" in answer
+    assert "Taken as said in passing, and not kept: “Wow, that is a lot.”" in answer
 
 
 def test_yes_to_a_deletion_may_add_items(brain, answered, smtp):

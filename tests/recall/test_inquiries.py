@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 import pytest
 import time_machine
 
+from brainmail.actions.curate import mark_done
 from brainmail.actions.personal import annotate
 from brainmail.recall.answers.inquiry import parse_inquiry
 from brainmail.timeline import kinds
@@ -385,3 +386,50 @@ def test_words_that_narrow_a_question_are_no_filler(question, understood):
 def test_other_words_for_the_rest_of_a_list(ask, words):
     first = ask("What did I save?")
     assert len(first.sources) == 20 and not {*first.sources} & {*ask(words).sources}
+
+
+def test_a_bare_month_is_the_next_question_s_period(ask):
+    ask("How many did I save in May?")
+    assert ask("and april?").text == "You saved 13 items from 1 April 2025 to 30 April 2025."
+
+
+def test_what_is_read_and_what_is_left(brain, ask):
+    mark_done(brain.library, ask("What was the first thing I saved?").sources[0])
+    assert ask("have I read it?").text.startswith("Beehive log 0: marked done.")
+    assert titles(ask("and the one after that?").sources) == ["Beehive log 1"]
+    ask("How big is my library?")
+    assert ask("how many of those have I actually read?").text == "You have 1 finished item."
+    assert ask("and how many are left?").text.startswith("You have 41 unread items.")
+    assert titles(ask("What did I mark as done this week?").sources) == ["Beehive log 0"]
+    assert not ask("Which that I saved this week are done?").sources
+
+
+def test_the_rest_goes_on_past_a_limit(ask):
+    first, rest = ask("List the last 5 things I saved"), ask("the rest?")
+    assert (len(first.sources), len({*first.sources, *rest.sources})) == (5, 42)
+
+
+def test_just_the_ones_keeps_the_subject(ask):
+    ask("How many did I save about the beehive?")
+    assert not ask("just the ones from June").sources
+
+
+def test_months_are_counted(ask):
+    assert ask("Which month did I save the most?").text == (
+        "You saved 42 items in all. That is 10.5 a month over 4 months. "
+        "The most: May 2025 (13), April 2025 (13), March 2025 (13), June 2025 (3)."
+    )
+
+
+def test_a_subject_may_be_left_out(ask):
+    assert ask("how many things aren't about the beehive?").text == (
+        "You saved 3 items not about “the beehive”."
+    )
+
+
+def test_another_source_takes_the_place_of_the_last(brain):
+    for title, site in (("Swarms", "byrne"), ("Pumps", "okafor"), ("Valves", "okafor")):
+        articles.shelve(brain, title, url=f"https://{site}.example/{title}")
+    first = brain.recall.ask("How many unread from byrne?")
+    second = brain.recall.ask("what about okafor?", history=[first])
+    assert second.text.startswith("You have 2 unread items from “okafor”.")

@@ -491,7 +491,9 @@ class _Reading:
         if questions := [q for q, items in self._questions.items() if ordered.isdisjoint(items)]:
             cued = [note for note in notes if note not in self._unread]
             context = [each for each in self._prose if each in self._unread]
-            asked = "\n".join(sorted(pointers + context + questions, key=" ".join(body.split()).find))
+            asked = "\n".join(
+                sorted(pointers + context + questions, key=" ".join(body.split()).find)
+            )
             result = replace(result, question=asked, note="\n".join(cued))
             return self._with_asides(result, self._beside(commands, self._prose))
         result = replace(result, has_prose=bool(self._unread or orders.passed_over))
