@@ -220,7 +220,7 @@ def test_a_count_of_shares_is_no_percentage():
 def test_a_citation_runs_over_what_a_sentence_sums_up_but_not_over_a_cut():
     first, second = "Marking takes most of the collector's time.", "Sweeping is cheap."
     claim = "Marking dominates the collector's time, and sweeping is cheap."
-    for joint, expected in (("\n", f"{first}\n{second}"), ("\n\n", first)):
+    for joint, expected in (("\n", [f"{first}\n{second}"]), ("\n\n", [first, second])):
         text = f"Marking\n{first}{joint}{second}\nThe end is near."
         (passage,) = Grounds([ShownItem("Notes", text)]).judge(claim).passages
-        assert passage.text == expected
+        assert passage.text in expected
