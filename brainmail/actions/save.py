@@ -60,12 +60,12 @@ def add_from_reply(
 
 def _title_as_sequel(brain: Brain, id: str, after: Item) -> None:
     """The title hangs from both, so forgetting the to-do takes its words and leaves the note."""
-    from brainmail.text.todos import as_true_at, without_asking
+    from brainmail.outgoing.content import to_do_name
+    from brainmail.text.todos import without_asking
 
     if (item := brain.library.get(id)) and item.is_plain_note and not item.private:
         zone = brain.config.zone
-        earlier = without_asking(after.title).partition(" (re: ")[0]
-        earlier = as_true_at(earlier, after.saved_at.astimezone(zone), clock.now().astimezone(zone))
+        earlier = to_do_name(after, clock.today(zone), zone).partition(" (re: ")[0]
         title = f"{without_asking(item.title)} (re: {earlier})"
         brain.timeline.append(kinds.EDIT, {"title": title}, [id, *origins([after])], author=AUTHOR)
 

@@ -48,6 +48,7 @@ _NOTHING_TO_UNDO = (
     "Nothing was undone: the mail that you answered confirmed no change. "
     "To take back an earlier one, answer its confirmation with “undo”."
 )
+_NOT_THE_PRIVATE = 'Private items are never searched by mail. "brainmail ask" has them.'
 _NOT_AN_ORDER = "If that was an order, write it with “done”, “remind me”, “star” or “delete”."
 _STILL_OPEN = "It is still open. Reply “done {0}” to close it, or “move {0} to” and a day."
 # A block of code is one paragraph, with its empty lines.
@@ -63,6 +64,7 @@ class CommandRunner:
         self._library = brain.library.public
         self._thread = thread
         self._response = response
+        self._said_of: dict[int, int] = {}  # the item of each paragraph that confirms a change
 
     def answer(self, question: str, reply: Entry) -> None:
         """Answer a question, and number its sources as the thread does."""
@@ -83,6 +85,8 @@ class CommandRunner:
         # The nearest items get a section, with numbers and links, in place of their bare names.
         text = text.rsplit(NEAREST, 1)[0] if near else text
         response.paragraphs += (found[0] for found in _PARAGRAPH.finditer(text))
+        if not (answer.citations or "inquiry" in answer.listing) and self._library.private_ids():
+            response.say(_NOT_THE_PRIVATE)
         if answer.listing.keys() & {"items", "nearest"}:
             response.listed = cited or near
         response.inputs.append(answer.id)
@@ -129,7 +133,7 @@ class CommandRunner:
 
     def change(self, commands: Sequence[Command], asides: Sequence[Aside]) -> None:
         """Do the commands that are actions, and confirm or refuse each. One undo takes all back."""
-        with as_one_change(self._brain) as made:
+        with as_one_change(self._brain) as made, self._item_by_item():
             for command in self._in_turn(commands):
                 try:
                     self._change(command)
@@ -140,6 +144,16 @@ class CommandRunner:
         self._response.made += made
         if self._response.made and len(commands) == 1 and commands[0].verb in _REPEATABLE:
             self._response.did = {"verb": commands[0].verb, "rest": commands[0].rest}
+
+    @contextmanager
+    def _item_by_item(self) -> Iterator[None]:
+        """Put what the block says of one item together, where it first spoke of that item."""
+        said, start = self._response.paragraphs, len(self._response.paragraphs)
+        yield
+        first: dict[int, int] = {}
+        places = {at: first.setdefault(number, at) for at, number in self._said_of.items()}
+        order = sorted(range(start, len(said)), key=lambda at: places.get(at, at))
+        said[start:] = [said[at] for at in order]
 
     def _in_turn(self, commands: Sequence[Command]) -> Iterator[Command]:
         """In "booked it, remind me the day before", "done" waits to see if the reminder holds."""
@@ -174,6 +188,7 @@ class CommandRunner:
         is_clear = is_ordered or self._response.is_read_by_a_model
         to_dos = [number for number, item in items.items() if item.reminders and not item.done]
         hint = _STILL_OPEN.format(*to_dos) if len(to_dos) == 1 else _NOT_AN_ORDER
+        self._said_of[len(self._response.paragraphs)] = min(items)
         self._response.say(said if is_clear else f"{said}\n{hint}", *items.values())
 
     def offer_to_delete(self, numbers: Sequence[int]) -> None:
@@ -264,6 +279,7 @@ class CommandRunner:
         deed, _, explanation = said.rpartition("”. ")
         if deed and any(each.endswith(f"”. {explanation}") for each in self._response.paragraphs):
             said = f"{deed}”."  # once in a mail is enough
+        self._said_of[len(self._response.paragraphs)] = number
         self._response.say(said, now)
         self._response.about.append(number)
 

@@ -131,7 +131,7 @@ class _JointReading:
         named = {n for each in alike for n in each.numbers}
         found = [n for c in self._by_rules.commands if c.verb == verb for n in c.numbers]
         held = (asked_to_delete(question) for _, question in self._by_rules.doubts)
-        found += [n for numbers in held for n in numbers if verb == "delete"]
+        found += [n for numbers in held for n in numbers if verb in ("delete", "done")]
         return replace(part, numbers=tuple(n for n in found if n not in named))
 
     def _upheld(self, orders: Sequence[Proposal]) -> list[Command]:
@@ -208,7 +208,9 @@ class _JointReading:
 
     def _clearings(self, wishes: Sequence[Proposal]) -> list[Command]:
         named = (each for each in wishes if each.words.lower() in self._listing.topics)
-        sure = [each for each in named if not self._is_mused(replace(each, words=""))]
+        sure = [
+            each for each in named if not words("hedge").search(each.said.replace("any of", ""))
+        ]
         self._doubts += [(each.said, _HOW_TO_CLEAR) for each in wishes if each not in sure]
         return [Command("clear", (), each.words) for each in sure]
 

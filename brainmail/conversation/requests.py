@@ -1,7 +1,7 @@
 """Reading a reply in the light of the mail that it answers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from brainmail import clock
@@ -62,8 +62,20 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if not (read := _with_a_model(brain, bare, request, thread, listing, response)):
         read = _with_unlisted(brain, text, request, thread, listing)
         read = _with_sequel(read, listing)
+    read = replace(read, commands=(*_keeping(read.commands, thread, bare),))
     is_tidying = read.doubts or any(each.verb in ("done", "delete") for each in read.commands)
     return replace(read, topic_in_doubt=topic_to_be_rid_of(bare, listing) if is_tidying else "")
+
+
+def _keeping(commands: Iterable[Command], thread: Thread, text: str) -> Iterator[Command]:
+    """Right after "skip 3", "keep 3" takes that back, where it would else be a star."""
+    skipped = {change.number for change in thread.changes if change.verb == "skip"}
+    for command in commands:
+        if command.verb == "star" and {*command.numbers} <= skipped:
+            yield Command("undo", command.numbers, "skip")
+            if "star" not in text.lower():
+                continue
+        yield command
 
 
 def _with_sequel(request: ReplyCommands, listing: Listing) -> ReplyCommands:
@@ -136,7 +148,8 @@ def _with_a_model(
     changes = [(each.verb, each.number) for each in thread.changes if each.verb != "aside"]
     unlisted = _unlisted(brain, request, thread, thoughts=True)
     background = Background(unlisted, thread.unclear, changes)
-    read = read_with(client, text, request, replace(listing, names=names), background)
+    shown = replace(listing, names=names, todos=[n for n in listing.todos if n in names])
+    read = read_with(client, text, request, shown, background)
     response.is_read_by_a_model = read is not None
     return read
 

@@ -10,7 +10,7 @@ from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.library.sent_mail import SentMail
 from brainmail.library.todos import open_todos
-from brainmail.outgoing.content import Line, MailContent, MailSection, numbered, short_title
+from brainmail.outgoing.content import Line, MailContent, MailSection, numbered, to_do_name
 from brainmail.outgoing.machines import shortened
 from brainmail.text.wording import clipped, long_day
 
@@ -37,16 +37,8 @@ def due_todos(library: Library, today: date, zone: tzinfo) -> list[Item]:
 
 
 def subject_of_todos(label: str, items: Sequence[Item], zone: tzinfo) -> str:
-    """A phone shows only this line, so it must say what to do, and no day that is wrong by now."""
-    from brainmail.text.todos import as_true_at, without_asking
-
-    item, more = items[0], f" and {len(items) - 1} more" if items[1:] else ""
-    is_unnamed = item.title == item.url and item.note
-    name = item.note if is_unnamed else short_title(item, 2 * _TITLE_CHARACTERS)
-    if item.is_plain_note or not item.page_id:  # an article's title is left as it is
-        written, now = item.saved_at.astimezone(zone), clock.now().astimezone(zone)
-        name = as_true_at(without_asking(name), written, now)
-    return f"{label}: {clipped(' '.join(name.split()), _TITLE_CHARACTERS)}{more}"
+    name = clipped(to_do_name(items[0], clock.today(zone), zone), _TITLE_CHARACTERS)
+    return f"{label}: {name}" + (f" and {len(items) - 1} more" if items[1:] else "")
 
 
 def timed_mail(library: Library, zone: tzinfo) -> TimedMail | None:

@@ -157,7 +157,7 @@ class Resurfacer:
         if years > 0 and (day.month, day.day) == (self._today.month, self._today.day):
             ago = "a year" if years == 1 else count_of(years, "year")
             return Cause("anniversary", 0.5, f"Saved {ago} ago today")
-        if topic := next((name for name in article.topics[:2] if name in returned_to), None):
+        if topic := next((name for name in article.topics[:1] if name in returned_to), None):
             return Cause("returned to", 0.5, f"You keep returning to {topic}")
         return None
 

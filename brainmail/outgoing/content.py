@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time, tzinfo
 from itertools import count, takewhile
 from typing import TYPE_CHECKING, Literal
 
@@ -101,6 +101,17 @@ def numbered(sections: Sequence[MailSection]) -> list[MailSection]:
 def reading_time(items: "Sequence[Item | Offer]") -> str:
     minutes = sum(item.minutes for item in items)
     return count_of(minutes, "minute") if minutes < 120 else f"{round(minutes / 60):,} hours"
+
+
+def to_do_name(item: Item, day: date, zone: tzinfo) -> str:
+    """Return what is to be done, in the user's words, less any date that is wrong by that day."""
+    from brainmail.text.todos import as_true_at, without_asking
+
+    if item.page_id and not item.is_plain_note:  # an article's title is left as it is
+        return item.site if item.title == item.url else item.title
+    name = item.note if item.title == item.url else item.title
+    written, now = item.saved_at.astimezone(zone), datetime.combine(day, time(), zone)
+    return as_true_at(without_asking(" ".join(name.split())), written, now) or item.site
 
 
 def short_title(item: Item, length: int) -> str:

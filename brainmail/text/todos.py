@@ -140,7 +140,7 @@ def _stale(when: When, now: datetime) -> tuple[tuple[int, int], ...]:
     if when.day < now.date():
         return when.spans
     names_today = re.search(rf"(?<!next )\b{WEEKDAYS[now.weekday()][:3]}", when.phrase)
-    days = [each.day for each in find_whens(when.phrase, now.replace(hour=0, minute=0))]
+    days = [each.day for each in find_whens(when.phrase, now)]
     return () if when.day in days or (names_today and when.day == now.date()) else when.spans[:1]
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time
 import pytest
 
 from brainmail.actions import personal
+from brainmail.actions.curate import mark_private
 from brainmail.actions.forget import forget, plan_for
 from brainmail.actions.remind import remind
 from brainmail.library.backlog import ensure_cutoff
@@ -39,6 +40,7 @@ def digest(brain, smtp, clock):
         ("make it the Friday before", 27),
         ("The 29th is a Sunday, so move 1 to the Friday before.", 27),
         ("The 29th is a Sunday, so make it the Friday before.", 27),
+        ("remind me about 1 a week before the deadline", 22),
         ("move 1 to the day before", 28),
         ("move 1 to the day after", 30),
         ("move 1 to the Monday after", 30),
@@ -65,6 +67,24 @@ def test_a_time_alone_keeps_its_day(brain, digest, say, words, day, at):
     remind(brain.library, item(brain, FILTER), "29 March 11am")
     say(reply_to(digest, words))
     assert item(brain, FILTER).reminders == (Reminder(date(2026, 3, day), at),)
+
+
+@pytest.mark.parametrize(("words", "at"), [("7.30", time(7, 30)), ("half two", time(14, 30))])
+def test_so_does_a_time_with_no_at_before_it(brain, answered, words, at):
+    remind(brain.library, item(brain, FILTER), "29 March 11am")
+    answered(
+        f"The shop rang, it is now {words}", proposing((f"it is now {words}", "snooze", "1", words))
+    )
+    assert item(brain, FILTER).reminders == (Reminder(date(2026, 3, 29), at),)
+
+
+def test_a_private_to_do_does_not_trip_a_model_s_reading(brain, answered):
+    mark_private(brain.library, item(brain, FILTER))
+    words = "What should I read? Something on compilers ideally"
+    answer, _ = answered(words, proposing((words, "question", "")))
+    assert answer.startswith("You have no unread items about “compilers”.")
+    words = "Hm. Which size was the filter?"
+    assert "never searched by mail" in answered(words, proposing((words, "question", "")))[0]
 
 
 def test_the_morning_after_its_day_is_tomorrow_s(brain, digest, say, clock):

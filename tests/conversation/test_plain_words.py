@@ -278,3 +278,19 @@ def test_a_to_do_is_reported_by_the_words_of_its_body(brain, say, smtp, clock):
     brain.digest_sender.send_now()
     say(reply_to(smtp.messages[-1], "Feedback for Dan is written"))
     assert [each.done for each in brain.items()] == [True]
+
+
+def test_keeping_what_was_just_skipped_opens_it_again(brain, digest, say):
+    (answer,) = say(reply_to(digest, "skip 1 and 2"))
+    say(reply_to(answer, "hmm no, keep the tides one"))
+    tides = item(brain, "Tides")
+    assert (tides.done, tides.starred, item(brain, "Sourdough").done) == (False, False, True)
+
+
+def test_all_that_was_done_to_an_item_stands_together(digest, say):
+    (answer,) = say(reply_to(digest, "star 1, snooze 2, done 1"))
+    assert re.findall(r"(\w+): (\d)\.", said(answer)) == [
+        ("Starred", "1"),
+        ("Done", "1"),
+        ("Snoozed", "2"),
+    ]

@@ -75,6 +75,7 @@ def labelled(word):
             "Give me something about SQLite to read",
             {"kind": "post", "states": ("unread",), "subjects": ("SQLite",)},
         ),
+        ("What's left to do before Saturday?", {"kind": "todo", "last": "2025-06-20"}),
         ("What's still on my plate?", {"kind": "todo"}),
         ("What do I need to do?", {"kind": "todo"}),
         ("What was the last thing I saved?", {"kind": "item", "end": "newest", "limit": 1}),

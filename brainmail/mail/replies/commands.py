@@ -263,7 +263,9 @@ class _Reading:
         """Read both if the tail opens with something that runs to its end."""
         bare = without_aside(tail)
         first = _PAUSE.split(plain := self._plain(bare))[0]
-        if asks_for_reading(first, f"{self._line} {tail}") and not asks_on_a_subject(plain):
+        after = self._plain(self._line.partition(tail)[2].rstrip(".!?") + "?")
+        is_on_a_subject = asks_on_a_subject(plain) or (is_asked(tail) and asks_on_a_subject(after))
+        if asks_for_reading(first, f"{self._line} {tail}") and not is_on_a_subject:
             self._read_orders(head, is_whole=False)
             self._orders.add(Command("next"))
             self._read_after_a_wish("".join(_PAUSE.split(bare, maxsplit=1)[1:]))

@@ -39,7 +39,8 @@ VAGUE_DAY = (
 # These lean on a day that was told before them, or on the item's own.
 LEANING_DAY = re.compile(
     rf"(?:(?:the|fifteen|forty|{_COUNT}) (?:min(?:ute)?|hour|night|evening|\w*day|week)s?"
-    r" (?:before(?:hand| it| that)?|in advance|earlier|sooner)|that (?:morning|afternoon|evening)"
+    r" (?:before(?:hand| it(?:'s| is) due| it| that| the (?:deadline|due date))?"
+    r"|in advance|earlier|sooner)|that (?:morning|afternoon|evening)"
     rf"|{_COUNT} (?:min(?:ute)?|hour)s? later"
     r"|the \w*day after(?: it| that)?)"
     r"(?= ?(?:$|[^\w ]|please|instead|thanks))"

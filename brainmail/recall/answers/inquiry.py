@@ -208,7 +208,7 @@ _FOR_ADVICE = re.compile(
     re.IGNORECASE,
 )
 _AHEAD = re.compile(
-    rf"\b(?:(?:on|by|for|at) )?(tomorrow|next week|next month|(?:this|the) weekend"
+    rf"\b(?:(?:on|by|for|at|before) )?(tomorrow|next week|next month|(?:this|the) weekend"
     rf"|(?<!last )(?:next )?(?:{'|'.join(WEEKDAYS)}))\b",
     re.IGNORECASE,
 )
@@ -253,7 +253,7 @@ _NARROWS = re.compile(r"\b(?:about|on|from|by|under|those|these|them)\b", re.IGN
 _CHAT = frozenset(
     str.split("brainmail hey hi btw fyi pls ok okay hm hmm um oh sorry quick random curiosity")
 )
-_SIGN_OFF = re.compile(r",? (?:anyway|again|btw|by the way|or so)(?=\W*$)", re.IGNORECASE)
+_SIGN_OFF = re.compile(r",? (?:anyway|again|btw|by the way|or so|ideally|if possible)(?=\W*$)", re.IGNORECASE)
 _ADVERB = re.compile(r"\b(\w{4,})ly\b")
 _ONLY_THOSE = re.compile(r"^(?:just|only) the (\S+(?: \S+)?) ones\b", re.IGNORECASE)
 _TAKEN = " · "  # stands where words were understood
@@ -495,17 +495,22 @@ def _day_ahead(text: str, today: date) -> DatePhrase | None:
     """Read the days to come, which only a to-do can have."""
     if not (found := _AHEAD.search(text)) or not _KINDS["todo"].search(text):
         return None
-    words = found[1].lower()
+    (first, last), lead = _days_of(found[1].lower(), today), found[0].lower().split()[0]
+    if first and lead == "before":
+        return DatePhrase(None, first - timedelta(days=1), found[0])
+    return DatePhrase(None if lead == "by" else first, last, found[0])
+
+
+def _days_of(words: str, today: date) -> tuple[date | None, date | None]:
     if words.endswith("weekend"):
         sunday = today + timedelta(days=6 - today.weekday())
-        first = None if found[0].lower().startswith("by") else sunday - timedelta(days=1)
-        return DatePhrase(first, sunday, found[0])
+        return sunday - timedelta(days=1), sunday
     if words in ("next week", "next month"):
         period = find_period(words.replace("next", "this"), future_day(words, today))
-        return period and replace(period, phrase=found[0])
+        return (period.first, period.last) if period else (None, None)
     as_in_a_note = read_when(words, datetime.combine(today, time(tzinfo=UTC)))
     day = as_in_a_note.day if as_in_a_note and words != today.strftime("%A").lower() else today
-    return DatePhrase(None if found[0].lower().startswith("by") else day, day, found[0])
+    return day, day
 
 
 def _found(table: dict[str, re.Pattern[str]], text: str) -> list[re.Match[str]]:
