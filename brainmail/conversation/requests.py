@@ -25,7 +25,7 @@ from brainmail.mail.replies.references import (
 )
 from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order, is_request, plain_form
 from brainmail.models.servers import connect
-from brainmail.recall.answers.references import only_points
+from brainmail.recall.answers.references import has_loose_pronoun, only_points
 from brainmail.text.todos import find_todos, without_asking
 from brainmail.timeline.entry import Entry
 
@@ -62,9 +62,18 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if not (read := _with_a_model(brain, bare, request, thread, listing, response)):
         read = _with_unlisted(brain, text, request, thread, listing)
         read = _with_sequel(read, listing)
-    read = replace(read, commands=(*_keeping(read.commands, thread, bare),))
+    read = replace(_with_its_item(read), commands=(*_keeping(read.commands, thread, bare),))
     is_tidying = read.doubts or any(each.verb in ("done", "delete") for each in read.commands)
     return replace(read, topic_in_doubt=topic_to_be_rid_of(bare, listing) if is_tidying else "")
+
+
+def _with_its_item(request: ReplyCommands) -> ReplyCommands:
+    """In "more on 5. Did it work?", the question would else be asked of the last answer."""
+    numbers = {number for command in request.commands for number in command.numbers}
+    is_loose = has_loose_pronoun(request.question) and not re.search(r"\d", request.question)
+    if len(numbers) == 1 and is_loose:
+        return replace(request, question=f"On {min(numbers)}: {request.question}")
+    return request
 
 
 def _keeping(commands: Iterable[Command], thread: Thread, text: str) -> Iterator[Command]:

@@ -34,9 +34,10 @@ _LEAST_SHARE = 0.34
 _LEAST_SHARE_IN_SUMMARY = 0.15
 _MOST_PASSAGES = 3
 # What is cited is a run of sentences, since one of a model's often sums up several. Its merit is
-# the share of that sentence which it holds, less these costs.
+# the share of that sentence which it holds, with these added and taken off.
 _LONGEST_RUN = 4
 _LONGEST_PASSAGE = 600  # characters
+_WORTH_OF_WORDING = 0.5  # beside that, if it has all of the words in their order too
 _COST_OF_A_TERM = 0.006
 _COST_OF_A_HEADING = 0.1  # or of any other line that is no sentence, or of ending in a colon
 _FURTHER_SOURCE = 0.25  # the share that another source must add, to be cited too
@@ -94,12 +95,14 @@ class ShownItem:
     author: str = ""
     dates: tuple[date, ...] = ()  # when it was published and saved
     site: str = ""
+    minutes: int = 0  # that it takes to read
 
     @property
     def about(self) -> str:
         days = (f"{long_day(day)}, {day}" for day in self.dates)
         byline = self.author and f"By {self.author}"
-        return ". ".join(filter(None, (self.title, self.site, *days, byline)))
+        length = f"{self.minutes} minutes to read" * bool(self.minutes)
+        return ". ".join(filter(None, (self.title, self.site, *days, length, byline)))
 
 
 @dataclass(frozen=True)
@@ -166,7 +169,7 @@ class Grounds:
         if (is_empty or (leads_on and claim.endswith(":"))) and not re.search(r"\d", claim):
             return Verdict()
         shown = [at for at in chosen if self._bears_on(terms, at)]
-        return Verdict(passages=self._to_cite(terms, shown), is_borne_out=True)
+        return Verdict(passages=self._to_cite(claim, shown), is_borne_out=True)
 
     def objection_to_summary(self, sentences: Sequence[str], least_share: float) -> str:
         """Return why these sentences are no summary of the sources, or "" if they may be one.
@@ -242,7 +245,7 @@ class Grounds:
             return Verdict(f"it has a number or name that is not in the text: {lacking[0]}")
         if not chosen:
             return Verdict("it has no word of the text")
-        return Verdict(passages=self._to_cite(self._claimed(claim), chosen), is_borne_out=True)
+        return Verdict(passages=self._to_cite(claim, chosen), is_borne_out=True)
 
     def _judge_code(self, code: str, after: Sequence[Ground]) -> Verdict:
         """Code may be cut, commented or pieced together, but its words must follow as there."""
@@ -291,28 +294,33 @@ class Grounds:
     def _only_leads_on(self, claim: str, terms: set[str]) -> bool:
         return self._weight(terms) < _LEAST_CLAIM * (3 if claim.endswith(":") else 1)
 
-    def _to_cite(self, terms: set[str], chosen: list[int]) -> tuple[Ground, ...]:
+    def _to_cite(self, claim: str, chosen: list[int]) -> tuple[Ground, ...]:
         """Return the best stretch of each source that adds enough to those before it."""
         # An everyday word is no reason to take in one more sentence.
-        worth = {term: each * self._weight({term}) for term, each in self._worths(terms).items()}
+        worths = self._worths(self._claimed(claim))
+        worth = {term: each * self._weight({term}) for term, each in worths.items()}
         cited: list[Ground] = []
         whole = math.fsum(worth.values())
         for at in sorted(chosen, key=lambda at: self._passages[at].part == "about"):
             if self._source(at) in (each.source for each in cited):
                 continue
-            held = self._held_by(run := self._best_run(at, worth, whole))
+            held = self._held_by(run := self._best_run(at, claim, worth, whole))
             added = math.fsum(worth.pop(term) for term in held & worth.keys())
             if not cited or added >= _FURTHER_SOURCE * whole:
                 cited.append(self._joined(run))
         return tuple(cited)
 
-    def _best_run(self, like: int, worth: dict[str, float], whole: float) -> range:
+    def _best_run(self, like: int, claim: str, worth: dict[str, float], whole: float) -> range:
         """Return the neighbouring passages that hold most, in the same part of the same source."""
         place = self._passages[like].source, self._passages[like].part
+
+        pairs = {*pairwise(_words(claim))}
 
         def merit(run: range) -> float:
             held, texts = self._held_by(run), [self._passages[at].text for at in run]
             share = math.fsum(worth[term] for term in held & worth.keys()) / whole
+            in_order = pairs.intersection(pairwise(_words(" ".join(texts))))
+            share += _WORTH_OF_WORDING * len(in_order) / max(len(pairs), 1)
             loose = sum(not is_finished(text) for text in texts if not text.endswith(":"))
             loose += texts[-1].endswith(":")
             return share - _COST_OF_A_TERM * len(held) - _COST_OF_A_HEADING * loose

@@ -31,6 +31,13 @@ _LENGTHS = {
 STRETCHES = {"spring": (3, 3), "summer": (6, 3), "autumn": (9, 3), "fall": (9, 3)}
 STRETCHES |= {"winter": (12, 3), "first half": (1, 6), "second half": (7, 6)}
 STRETCHES |= {f"q{n + 1}": (3 * n + 1, 3) for n in range(4)}
+# The month, the day, and how many days it lasts.
+_HOLIDAYS = {"christmas eve": (12, 24, 1), "christmas day": (12, 25, 1), "christmas": (12, 24, 3)}
+_HOLIDAYS |= {
+    "christmas week": (12, 24, 8),
+    "new years eve": (12, 31, 1),
+    "new years day": (1, 1, 1),
+}
 
 MONTH = rf"(?:{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS)}|sept)\b"
 _YEAR = r"(?:19|20)\d\d"
@@ -45,7 +52,8 @@ _WHICH = r"(?:(?P<which>last|this past|this|previous|current) )"
 _LEAD = (
     r"(?:(?:back|earlier|so far) )?"
     r"(?:(?P<lead>in|on|from|during|over|within|of|for|between|since|before|after|until|up to) )?"
-    r"(?:the )?(?:(?P<part>early|mid|late|(?:start|beginning|middle|end) of)[ -](?:the )?)?"
+    r"(?:the )?(?:(?P<part>early|mid|late|(?:start|beginning|middle|end"
+    r"|(?:first|second|third|last) week) of)[ -](?:the )?)?"
 )
 _TRAIL = re.compile(
     r"(?:['’]s\b)?(?: (?:so far|to date)\b)?(?P<on> onwards?\b| (?:to|until|till) now\b)?",
@@ -134,6 +142,10 @@ class _Mention:
         first, last = self.read(parts, today)
         if not (part := parts.get("part")):
             return first, last
+        if "week" in part:
+            nth = ("first", "second", "third", "last").index(part.split()[0])
+            start = first + 7 * nth * _DAY if nth < 3 else last - 6 * _DAY
+            return start, start + 6 * _DAY
         third = (last - first) // 3
         if part.startswith(("early", "start", "beginning")):
             return first, first + third
@@ -274,6 +286,11 @@ def _stretch(parts: dict[str, str], today: date) -> _Days:
     return _yearly(parts, today, date(2000, month, 1), relativedelta(months=months))
 
 
+def _holiday(parts: dict[str, str], today: date) -> _Days:
+    month, day, days = _HOLIDAYS[re.sub("['’]", "", parts["holiday"]).replace("xmas", "christmas")]
+    return _yearly(parts, today, date(2000, month, day), relativedelta(days=days))
+
+
 def _weekday(parts: dict[str, str], today: date) -> _Days:
     is_weekend = parts["word"] == "weekend"
     weekday = WEEKDAYS.index("saturday" if is_weekend else parts["word"])
@@ -317,6 +334,12 @@ _FORMS = [
             rf"{_WHICH}?(?P<word>{'|'.join(WEEKDAYS)}|weekend)"
             r"(?: (?:of )?(?P<week>last|this) week| morning| afternoon| evening| night)?",
             _weekday,
+        ),
+        (
+            rf"(?(lead)|(?!))(?<!for )(?<!of )(?!(?<=on )(?:christ|x)mas(?! day| eve))"
+            r"(?P<holiday>(?:christ|x)mas(?: day| eve| week)?"
+            rf"|new year['’]?s (?:day|eve)){_OF_YEAR}(?=\W*$| about)",
+            _holiday,
         ),
         ("last night", lambda _, today: _whole("day", today - _DAY)),
         ("tonight|this (?:morning|afternoon|evening)", lambda _, today: (today, today)),

@@ -294,3 +294,17 @@ def test_all_that_was_done_to_an_item_stands_together(digest, say):
         ("Done", "1"),
         ("Snoozed", "2"),
     ]
+
+
+def test_a_question_is_on_the_item_that_its_reply_names(digest, say):
+    (answer,) = say(reply_to(digest, "Star 2. What has settled in it?"))
+    assert "flour and water" in said(answer) and "moon" not in said(answer)
+
+
+def test_a_request_after_a_question_is_more_of_it():
+    words = "What do they say on tides? give me the gist across my saves"
+    request = parse_commands(words)
+    assert (request.question.split("\n"), request.note) == (
+        words.replace("? ", "?\n").split("\n"),
+        "",
+    )

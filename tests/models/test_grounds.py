@@ -224,3 +224,9 @@ def test_a_citation_runs_over_what_a_sentence_sums_up_but_not_over_a_cut():
         text = f"Marking\n{first}{joint}{second}\nThe end is near."
         (passage,) = Grounds([ShownItem("Notes", text)]).judge(claim).passages
         assert passage.text in expected
+
+
+def test_of_two_passages_with_its_words_a_sentence_cites_the_one_in_their_order():
+    text = "The old ABI is hard to use, C aside.\nIn new code, use the C ABI for all such calls."
+    (passage,) = Grounds([ShownItem("Notes", text)]).judge("Use the C ABI.").passages
+    assert passage.text.startswith("In new code")

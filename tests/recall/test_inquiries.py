@@ -42,6 +42,7 @@ def labelled(word):
             "how many C++ articles do I have",
             {"wants": "count", "kind": "post", **labelled("C++")},
         ),
+        ("how many TILs have I got", {"wants": "count", "kind": "post", **labelled("TIL")}),
         ("my bee-related posts", {"kind": "post", **labelled("bee")}),
         ("What did I save about Go in May?", {"subjects": ("Go",), **MAY}),
         ("In May, what did I save on tail latency?", {"subjects": ("tail latency",), **MAY}),
@@ -434,3 +435,20 @@ def test_another_source_takes_the_place_of_the_last(brain):
     first = brain.recall.ask("How many unread from byrne?")
     second = brain.recall.ask("what about okafor?", history=[first])
     assert second.text.startswith("You have 2 unread items from “okafor”.")
+
+
+def test_an_author_s_posts_are_not_those_that_name_her(brain):
+    articles.shelve(brain, "Pumps", url="https://okafor.example/pumps")
+    articles.shelve(brain, "Valves", summary="Okafor got valves wrong.")
+    answer = brain.recall.ask("How many Okafor posts have I got?")
+    assert answer.text == "You saved 1 post from “Okafor”."
+    assert "Pumps: not marked done." in brain.recall.ask("Have I read the pumps post?").text
+
+
+def test_the_to_do_that_is_due_first(brain):
+    for words in ("Buy milk", "Call Kim in 3 weeks", "Call Lee in 2 weeks"):
+        brain.add(words)
+    count = brain.recall.ask("How many to-dos are open?")
+    first = brain.recall.ask("which one is due first?", history=[count])
+    assert titles(first.sources) == ["Call Lee in 2 weeks"]
+    assert "Call Kim in 3 weeks (due " in brain.recall.ask("when is the Kim call?").text

@@ -117,6 +117,7 @@ _ON_ITEMS = re.compile(
 )
 _LABEL = re.compile(r"^re \d+ (?![-–—])|^.+?(?:[:–—]|,(?! \d)|\s-)\s*", re.I)
 _WHAT_TO_READ = re.compile(r"\bwhat (?:should|shall) i read\b")
+_OF_US = re.compile(r"(?:give|tell|show) me (?!.*\b\d+\b)")  # after a question, more of it
 _HELP = re.compile(r"(?:help|commands|what can (?:you do|i (?:say|write)))\W*", re.I)
 _NEW_NOTE = re.compile(
     r"^(?:(?:(?:add|save|make) a )?(?:new |quick )?note(?: to (?:my)?self)?"
@@ -282,7 +283,7 @@ class _Reading:
         is_question = opens_question(plain) and not is_cued
         is_question &= not (self._orders.references.has_item_in_mind and is_bare_wish(plain))
         is_question = is_question and not is_plain_order(bare, self._listing, named=True)
-        if is_question or asks_for_a_list(bare):
+        if is_question or asks_for_a_list(bare) or (self._questions and _OF_US.match(plain)):
             return self._read_question(head, tail)
         return self._read_note(head, tail, bare, plain, is_cued=bool(is_cued))
 

@@ -41,6 +41,8 @@ class Catalogue:
             sign = -1 if asked.end == "longest" else 1
             by_length = sorted(self._items, key=lambda item: (not item.words, sign * item.words))
             self._items = by_length[: asked.limit or 1]
+        elif asked.kind == "todo" and asked.end == "oldest":  # they come in the order of their days
+            self._items = self._items[: asked.limit or 1]
         elif asked.end or asked.limit:
             by_day = sorted(self._items, key=self._saved, reverse=asked.end != "oldest")
             self._items = by_day[: asked.limit or 1]
@@ -117,6 +119,8 @@ class Catalogue:
             noun = self._counted(0).removeprefix("0 ")
             lead = f"I know of no {noun}{selected.about}{selected.period}."
             return replace(found, lead=f"{lead} {found.lead}".strip())
+        if asked.wants == "highlights":
+            return Evidence(lead=f"You have no highlights{selected.about}{selected.period}.")
         if asked.states or asked.kind == "todo" or selected.in_passing or selected.verb != "saved":
             return Evidence(lead=self._total())
         if asked.subjects:
@@ -130,18 +134,19 @@ class Catalogue:
         if not page:
             return Evidence(lead=f"That was all of the {self._counted(total)}.")
         lead = [self._total()]
+        if asked.kind == "todo" and not all(item.reminders for item in page):
+            lead.append("Notes that have no day count until they are marked done.")
         if (asked.end or asked.limit) and shown:
             lead.append("The next:" if len(page) == 1 else f"The next {len(page)}:")
         elif asked.end or asked.limit:
             which = "latest" if asked.end in ("", "newest") else asked.end
+            which = "earliest" if (asked.kind, which) == ("todo", "oldest") else which
             lead.append(f"The {which}:" if total == 1 else f"The {which} {total}:")
         elif shown + len(page) < total:
             part = "the next " * bool(shown) + f"{len(page)} of {total}"
             lead.append(f'Here are {part}. Say "the rest", or ask for "all" of them.')
         elif shown:
             lead.append(f"Here are the last {len(page)} of {total}.")
-        if asked.kind == "todo" and not all(item.reminders for item in page):
-            lead.append("Notes that have no day count until they are marked done.")
         lines = [self._line(item) for item in page]
         return Evidence(
             [line.source for line in lines if line.source],

@@ -118,7 +118,7 @@ _ADDRESS = re.compile(
 )
 _STATES = _table(
     unread=rf"unread|{_NOT} (?:read|opened|looked at)|(?:left|yet|still|have|need) to read"
-    r"|(?<=are )left(?=\W*$)"
+    r"|(?<=are )left(?! to)"
     r"|reading list|backlog|should I read(?: next| first)?",
     open=rf"open(?! source)|outstanding|pending|unfinished|undone|remaining"
     rf"|{_NOT} (?:done|finished|completed)",
@@ -164,7 +164,7 @@ _FRAME = re.compile(
     r"|ok(?:ay)?"
     r"|hey|hi|total|altogether|far|still|yet|left|ever|already|just|currently|now|right|exactly"
     r"|mostly|main|top|often|ones?|new|whole|full|every|instead|time|times|come|came|whats|many"
-    r"|published|written|talk|waiting|brainmail|myself|kind of|kinds of|been)\b",
+    r"|published|written|talk|waiting|different|brainmail|myself|kind of|kinds of|been)\b",
     re.IGNORECASE,
 )
 _ABOUT = re.compile(
@@ -187,11 +187,14 @@ _POINTER = re.compile(
     r"\b(?:it|them|they|those|these|this|that(?! (?:I|are|is))|only|in there)\b", re.I
 )
 _THE_ONES = re.compile(r"\b(?:just|only) the ones\b|^(?:the|which) ones\b", re.IGNORECASE)
+_IT = r"(?:(?:it|that|this)(?: one)?|the (?P<{}>.+?) (?:post|article|paper|one))"
 _ITS_STATE = re.compile(
-    r"(?:and )?(?:(?:have|did) I (?:\w+ )?(?:read|finish(?:ed)?|star(?:red)?) (?:it|that|this)"
-    r"|is (?:it|that|this) (?:\w+ )?(?:done|unread|starred))(?: one| yet| already)*\W*",
+    rf"(?:and )?(?:(?:have|did) I (?:\w+ )?(?:read|finish(?:ed)?|star(?:red)?) {_IT.format('read')}"
+    rf"|is {_IT.format('is')} (?:\w+ )?(?:done|unread|starred))(?: yet| already)?\W*",
     re.IGNORECASE,
 )
+_WHEN_DUE = re.compile(r"when(?:['’]?s| is) (?:the|my) (\w+(?: \w+)?)(?: due)?\W*", re.IGNORECASE)
+_HOW_MANY = re.compile(r"how many (\w+)s (?=have I got|do I have|did I save)", re.IGNORECASE)
 _NOT_ABOUT = re.compile(r"\b(?:(?:that )?(?:are|is|were)(?: not|n['’]?t)|not) $", re.IGNORECASE)
 _SOMEONE_ELSE = re.compile(r"\b(?:he|his|she|her)\b", re.IGNORECASE)
 _WHICH_ONE = re.compile(r"(?:and )?which (?:ones?|is|was)\b", re.IGNORECASE)
@@ -253,7 +256,9 @@ _NARROWS = re.compile(r"\b(?:about|on|from|by|under|those|these|them)\b", re.IGN
 _CHAT = frozenset(
     str.split("brainmail hey hi btw fyi pls ok okay hm hmm um oh sorry quick random curiosity")
 )
-_SIGN_OFF = re.compile(r",? (?:anyway|again|btw|by the way|or so|ideally|if possible)(?=\W*$)", re.IGNORECASE)
+_SIGN_OFF = re.compile(
+    r",? (?:anyway|again|btw|by the way|or so|ideally|if possible)(?=\W*$)", re.IGNORECASE
+)
 _ADVERB = re.compile(r"\b(\w{4,})ly\b")
 _ONLY_THOSE = re.compile(r"^(?:just|only) the (\S+(?: \S+)?) ones\b", re.IGNORECASE)
 _TAKEN = " · "  # stands where words were understood
@@ -318,8 +323,16 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     text = _SOME_TIME.sub("", " ".join(question.split()))
     if _FOR_ADVICE.match(text):
         return None
-    if _ITS_STATE.fullmatch(text):
-        return ParsedQuestion(Inquiry(wants="state"), False, False, True)
+    if state := _ITS_STATE.fullmatch(text):
+        title = state["read"] or state["is"]
+        asked = Inquiry(wants="state", subjects=(title,) if title else ())
+        return ParsedQuestion(asked, bool(title), bool(title), not title)
+    if due := _WHEN_DUE.fullmatch(text):  # if there is no such to-do, an article may say
+        return ParsedQuestion(Inquiry(kind="todo", subjects=(due[1],)), False, True, False)
+    if (counted := _HOW_MANY.match(text)) and not any(
+        _found(_KINDS | _WANTS, f"many {counted[1]}s")
+    ):
+        text = f"how many {counted[1]} posts {text[counted.end() :]}"
     text = _SUBJECT_FIRST.sub(r"\2 about \1", text)
     if (only := _ONLY_THOSE.match(text)) and exists("topic", only[1]):
         text = f"those about {only[1]}{text[only.end() :]}"

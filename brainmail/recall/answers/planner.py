@@ -219,7 +219,7 @@ class Planner:
         known = (label for label, each in self._seen.items() if each.item.id == item.id)
         label = next(known, _label(len(self._seen)))
         self._seen[label] = source if source.passage else self._seen.get(label, source)
-        state = (f"{item.minutes} min read" * bool(item.url and item.words), "done" * item.done)
+        state = (f"{head.minutes} min read" * bool(head.minutes), "done" * item.done)
         facts = ", ".join(filter(None, (head.author, head.site, *state, f"saved {head.dates[0]}")))
         note = clipped(notes_on(self._view.library, item), 160)
         gist = clipped(source.passage or item.summary or item.note, 200)

@@ -114,7 +114,8 @@ def heading(item: Item, zone: tzinfo) -> ShownItem:
     """Return an item without its words. Of its dates, the first is that of its save."""
     dates = (item.saved_at.astimezone(zone).date(), *filter(None, [item.published]))
     title, author = (_inert(clipped(text, 200)) for text in (item.title, item.author or ""))
-    return ShownItem(title, author=author, dates=dates, site=item.site)
+    minutes = item.minutes if item.url else 0
+    return ShownItem(title, author=author, dates=dates, site=item.site, minutes=minutes)
 
 
 def notes_on(library: Library, item: Item) -> str:

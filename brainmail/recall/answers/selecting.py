@@ -177,7 +177,11 @@ class Selector:
         may_be_source = subject in asked.labels or asked.subjects[1:] or not about
         if may_be_source and not self._parts(subject)[1:]:
             theirs = _those_from(selected.items, subject)
-            word += " or from" * bool(theirs - about)
+            if theirs and subject in asked.labels and not self._searcher.exists("topic", subject):
+                # A post that cites Karpathy is no "Karpathy post".
+                about &= {i.id for i in selected.items if folded(subject) in folded(i.title)}
+                word, naming = word if about - theirs else "from", set()
+            word += " or from" * bool(theirs - about and word != "from")
             about |= theirs
         if subject in asked.excluded:
             word, about, naming = f"not {word}", {i.id for i in selected.items} - about, set()
