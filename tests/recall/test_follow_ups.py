@@ -6,7 +6,6 @@ import pytest
 
 from brainmail.actions.forget import forget, plan_for
 from brainmail.recall.answers.evidence import NOTHING_FITS
-from brainmail.recall.answers.inquiry import parse_inquiry
 from brainmail.recall.answers.intent import (
     asks_beyond_the_gist,
     asks_for_a_fact,
@@ -14,6 +13,7 @@ from brainmail.recall.answers.intent import (
     focus_of,
     seeks_a_passage,
 )
+from brainmail.recall.answers.phrasing import parse_inquiry
 from brainmail.recall.answers.quoting import NOT_FOUND
 from brainmail.recall.answers.references import (
     asked_again,

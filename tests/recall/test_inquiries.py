@@ -7,7 +7,7 @@ import time_machine
 
 from brainmail.actions.curate import mark_done
 from brainmail.actions.personal import annotate
-from brainmail.recall.answers.inquiry import parse_inquiry
+from brainmail.recall.answers.phrasing import parse_inquiry
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import TOMBSTONE
 from tests.support import articles

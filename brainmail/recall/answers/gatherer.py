@@ -21,7 +21,6 @@ from brainmail.recall.answers.inquiry import (
     Inquiry,
     ParsedQuestion,
     asked_of_own_words,
-    parse_inquiry,
 )
 from brainmail.recall.answers.intent import (
     asks_for_code,
@@ -31,6 +30,7 @@ from brainmail.recall.answers.intent import (
     names_the_save,
     subject_words,
 )
+from brainmail.recall.answers.phrasing import parse_inquiry
 from brainmail.recall.answers.references import (
     Reference,
     asked_again,
