@@ -56,6 +56,9 @@ def _with_its_day(when: str, item: Item, now: datetime) -> str:
         own = item.remind_on or item.snoozed_until
         start = Reminder(own, item.remind_at) if own else None
         occasion = words[shift.end() :]
+        if shift["later"] and shift["unit"] in ("min", "minute", "hour") and not occasion:
+            is_to_come = start and start.at and not _has_passed(start, now)
+            start = start if is_to_come else Reminder(now.date(), now.time().replace(second=0))
         return _shifted(_read(occasion, now) if occasion else start, shift, now.date())
     found = time_alone(when[:_LONGEST])
     is_ahead = item.remind_on and item.remind_on > now.date() and not item.done

@@ -8,8 +8,7 @@ from brainmail.actions.curate import mark_private
 from brainmail.brain import Brain
 from brainmail.errors import UsageError
 from brainmail.hashing import stable_id
-from brainmail.library.item import Item, origins
-from brainmail.library.sent_mail import AUTHOR
+from brainmail.library.item import Item
 from brainmail.mail.values import MAX_NOTE_CHARACTERS, Attachment
 from brainmail.media.types import MAX_MEDIA_MB, item_kind, media_type_of
 from brainmail.privacy.secrets import secrets_in
@@ -39,7 +38,7 @@ def add(brain: Brain, text: str, *, link: str = "", public: bool = False) -> lis
 def add_from_reply(
     brain: Brain, text: str, reply: Entry, after: Item | None = None
 ) -> list[tuple[Item, list[str]]]:
-    """Save words of a reply as a note of its time, once, titled with any to-do that it is `after`.
+    """Save words of a reply as a note of its time, once, and as the next step `after` a to-do.
 
     Return each item as mail may see it, with the ids of those of its saves that are the note's.
     """
@@ -51,23 +50,11 @@ def add_from_reply(
         for item in brain.library.of_note(note.id):
             if not item.private:
                 mark_private(brain.library, item)
-    if after and not after.private:
-        _title_as_sequel(brain, note.id, after)
+    if after:  # a tie and none of its words, so forgetting it takes nothing else
+        brain.timeline.append(kinds.SEQUEL, {}, [note.id, after.id])
     own = {note.id, *(child.id for child in brain.timeline.children(note.id))}
     items = brain.library.public.of_note(note.id)
     return [(item, [save.id for save in item.saves if save.id in own]) for item in items]
-
-
-def _title_as_sequel(brain: Brain, id: str, after: Item) -> None:
-    """The title hangs from both, so forgetting the to-do takes its words and leaves the note."""
-    from brainmail.outgoing.content import to_do_name
-    from brainmail.text.todos import without_asking
-
-    if (item := brain.library.get(id)) and item.is_plain_note and not item.private:
-        zone = brain.config.zone
-        earlier = to_do_name(after, clock.today(zone), zone).partition(" (re: ")[0]
-        title = f"{without_asking(item.title)} (re: {earlier})"
-        brain.timeline.append(kinds.EDIT, {"title": title}, [id, *origins([after])], author=AUTHOR)
 
 
 def add_page(brain: Brain, url: str, html: str, words: str, title: str) -> list[Item]:

@@ -37,8 +37,6 @@ _VERBS = {action: action for action in ORDERS}
 _VERBS |= {"reopen": "undone", "skip": "done", "rename": "title"}
 _JOINT_VERBS = {*_VERBS.values(), "mute", LEAVE}  # any other is for the rules alone
 _HOW_TO_CLEAR = "To skip all that is unread on a topic, write “clear the topic” and its name."
-# What the model left out as a greeting or thanks, and has that look: "D", "Thanks, that will do".
-_GREETING = re.compile(r"[A-Z]|(?i:thanks|thank you|cheers),? \D{1,30}")
 _BY_NUMBER = "I cannot tell which item that is. Write it again with its number."
 
 
@@ -235,7 +233,7 @@ class _JointReading:
         for words_read in (*(each.said for each in proposals), *self._outright):
             rest = rest.replace(words_read, "\n")
         left = [each.strip(" ,;.–—-") for each in sentences_of(rest)]
-        left = [each for each in left if not _GREETING.fullmatch(each)]
+        left = [each for each in left if not re.fullmatch("[A-Z]", each)]  # which signs the mail
         asides = dict.fromkeys(left, ()) | {each.said: each.numbers for each in remarks}
         kept = " ".join([kept, *(said for said, numbers in asides.items() if numbers)])
         return tuple(

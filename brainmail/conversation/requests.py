@@ -25,8 +25,8 @@ from brainmail.mail.replies.references import (
 )
 from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order, is_request, plain_form
 from brainmail.models.servers import connect
-from brainmail.recall.answers.references import has_loose_pronoun, only_points
-from brainmail.text.todos import find_todos, without_asking
+from brainmail.recall.answers.references import has_loose_pronoun, may_point_nowhere, only_points
+from brainmail.text.todos import find_todos, starts_task
 from brainmail.timeline.entry import Entry
 
 _MEANT = re.compile(
@@ -35,7 +35,9 @@ _MEANT = re.compile(
     r"(?: i (?:read|finished|meant))?(?:,? not #?(\d+))?\W*",
     re.I,
 )
-_LEANS = re.compile(r"(?:\w+ ){1,3}(?:it|them|her|him)\b", re.IGNORECASE)
+_LEANS = re.compile(r"(?:^|\bto )\w+ (?:for |about )?(?:it|them|her|him)\b", re.IGNORECASE)
+_KEEPS = re.compile(r"^(?!.*\bstar\b).*\bkeep\b", re.IGNORECASE | re.DOTALL)
+_SPARES = re.compile(r"\b(?:keep|but|except|apart|only|until|for (?:now|this|a|the))\b", re.I)
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
 _FIRST_UNLISTED = 9000  # for the rules, which know items by number; no mail has so many
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
@@ -63,15 +65,24 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
         read = _with_unlisted(brain, text, request, thread, listing)
         read = _with_sequel(read, listing)
     read = replace(_with_its_item(read), commands=(*_keeping(read.commands, thread, bare),))
-    is_tidying = read.doubts or any(each.verb in ("done", "delete") for each in read.commands)
-    return replace(read, topic_in_doubt=topic_to_be_rid_of(bare, listing) if is_tidying else "")
+    return _with_topic_in_doubt(read, bare, listing)
+
+
+def _with_topic_in_doubt(request: ReplyCommands, text: str, listing: Listing) -> ReplyCommands:
+    """Only offer to clear a topic if the words may spare some of it, or mean just the list's."""
+    clearings = [each for each in request.commands if each.verb == "clear"]
+    if clearings and _SPARES.search(text):
+        others = tuple(each for each in request.commands if each not in clearings)
+        return replace(request, commands=others, topic_in_doubt=clearings[0].rest)
+    is_tidying = request.doubts or any(each.verb in ("done", "delete") for each in request.commands)
+    return replace(request, topic_in_doubt=topic_to_be_rid_of(text, listing) if is_tidying else "")
 
 
 def _with_its_item(request: ReplyCommands) -> ReplyCommands:
     """In "more on 5. Did it work?", the question would else be asked of the last answer."""
     numbers = {number for command in request.commands for number in command.numbers}
-    is_loose = has_loose_pronoun(request.question) and not re.search(r"\d", request.question)
-    if len(numbers) == 1 and is_loose:
+    is_loose = has_loose_pronoun(request.question) and not may_point_nowhere(request.question)
+    if len(numbers) == 1 and is_loose and not re.search(r"\d", request.question):
         return replace(request, question=f"On {min(numbers)}: {request.question}")
     return request
 
@@ -80,11 +91,8 @@ def _keeping(commands: Iterable[Command], thread: Thread, text: str) -> Iterator
     """Right after "skip 3", "keep 3" takes that back, where it would else be a star."""
     skipped = {change.number for change in thread.changes if change.verb == "skip"}
     for command in commands:
-        if command.verb == "star" and {*command.numbers} <= skipped:
-            yield Command("undo", command.numbers, "skip")
-            if "star" not in text.lower():
-                continue
-        yield command
+        is_kept = command.verb == "star" and {*command.numbers} <= skipped and _KEEPS.search(text)
+        yield Command("undo", command.numbers, "skip") if is_kept else command
 
 
 def _with_sequel(request: ReplyCommands, listing: Listing) -> ReplyCommands:
@@ -106,7 +114,8 @@ def _to_do_behind(request: ReplyCommands, listing: Listing) -> int:
     """Return the to-do that "it" or "her" in a new note leans on, if only one is in question."""
     ordered = {number for command in request.commands for number in command.numbers}
     to_dos = (ordered or {*listing.focus}) & {*listing.todos}
-    return min(to_dos) if len(to_dos) == 1 and _LEANS.match(without_asking(request.note)) else 0
+    leans = starts_task(request.note.lower()) and _LEANS.search(request.note)
+    return min(to_dos) if len(to_dos) == 1 and leans else 0
 
 
 def _with_unlisted(

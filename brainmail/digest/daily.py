@@ -10,7 +10,7 @@ from brainmail import clock
 from brainmail.clock import Span
 from brainmail.config import Config
 from brainmail.digest.briefing import in_context, overview, where_to_start
-from brainmail.digest.reminders import due_todos, subject_of_todos
+from brainmail.digest.reminders import due_todos, subject_of_todos, todo_line
 from brainmail.digest.resurfacing import Resurfacer
 from brainmail.digest.themes import THEMES, best_first, find_themes, subject_for
 from brainmail.library.backlog import back_from_snooze
@@ -136,7 +136,7 @@ class DailyEditor:
         self, day: date, lines: list[Line], returning: list[MailSection], todos: list[Item]
     ) -> MailContent:
         new, due = {line.item.id for line in lines}, {item.id for item in todos}
-        leading = [Line(item, item.note, is_new=item.id in new) for item in todos]
+        leading = [todo_line(self._library, item, is_new=item.id in new) for item in todos]
         lines = [line for line in lines if line.item.id not in due]
         ready = [line for line in lines if line.item.state == "ready"]
         articles = [line for line in ready if not line.item.is_plain_note]

@@ -9,7 +9,7 @@ from brainmail.hashing import stable_id
 from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.library.sent_mail import SentMail
-from brainmail.library.todos import open_todos
+from brainmail.library.todos import open_todos, step_before
 from brainmail.outgoing.content import Line, MailContent, MailSection, numbered, to_do_name
 from brainmail.outgoing.machines import shortened
 from brainmail.text.wording import clipped, long_day
@@ -36,6 +36,10 @@ def due_todos(library: Library, today: date, zone: tzinfo) -> list[Item]:
     return sorted(open_todos(library, zone, today), key=age)
 
 
+def todo_line(library: Library, item: Item, *, is_new: bool = False) -> Line:
+    return Line(item, item.note, related=step_before(library, item), is_new=is_new)
+
+
 def subject_of_todos(label: str, items: Sequence[Item], zone: tzinfo) -> str:
     name = clipped(to_do_name(items[0], clock.today(zone), zone), _TITLE_CHARACTERS)
     return f"{label}: {name}" + (f" and {len(items) - 1} more" if items[1:] else "")
@@ -56,7 +60,8 @@ def timed_mail(library: Library, zone: tzinfo) -> TimedMail | None:
     if not (due := [d for d in come if mailed.get(d[1], 0) < clock.to_ns(d[0] - _ANY_ZONE)]):
         return None
     items = [*{item.id: item for _, _, item in due}.values()]
-    sections = numbered([MailSection("", "todos", [Line(item, item.note) for item in items])])
+    lines = [todo_line(library, item) for item in items]
+    sections = numbered([MailSection("", "todos", lines)])
     subject = subject_of_todos("Reminder", items, zone)
     content = MailContent(
         "reminder", today, long_day(today), subject, sections=sections, reworded=items[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from brainmail.library.history import History
 from brainmail.library.item import Annotation
 from brainmail.timeline import kinds
-from brainmail.timeline.entry import USER, Entry, time_of
+from brainmail.timeline.entry import Entry, time_of
 
 
 def is_starred(stars: Sequence[Entry]) -> bool:
@@ -34,13 +34,10 @@ def annotations_in(entries: Iterable[Entry]) -> dict[Annotation, Entry]:
 
 
 def title_edit(entries: Sequence[Entry]) -> Entry | None:
-    """Return the last edit of the title. An empty title gives the item its own again.
-
-    A title that brainmail made from the note lasts only until the user edits that.
-    """
-    edits = [entry for entry in entries if entry.kind == kinds.EDIT]
-    edits = [edit for edit in edits if edit.author == USER] or edits
-    return next((edit for edit in reversed(edits) if "title" in edit.content), None)
+    """Return the last edit of the title. An empty title gives the item its own again."""
+    return next(
+        (e for e in reversed(entries) if e.kind == kinds.EDIT and "title" in e.content), None
+    )
 
 
 def words_added(histories: Sequence[History], entries: Sequence[Entry]) -> Iterator[Entry]:

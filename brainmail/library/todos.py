@@ -7,6 +7,7 @@ from brainmail.library.backlog import cutoff
 from brainmail.library.item import Item
 from brainmail.library.library import Library
 from brainmail.library.sent_mail import SentMail
+from brainmail.timeline import kinds
 
 
 def open_todos(library: Library, zone: tzinfo, until: date = date.max) -> list[Item]:
@@ -24,6 +25,13 @@ def open_todos(library: Library, zone: tzinfo, until: date = date.max) -> list[I
     todos = (_with_live_days(item, start) for item in library.get_many(ids))
     due = [item for item in todos if item.reminders and item.reminders[0].day <= until]
     return sorted(due, key=lambda item: (item.reminders[0].order, item.saved_at, item.id))
+
+
+def step_before(library: Library, item: Item) -> Item | None:
+    """Return the to-do that a reply made this one the next step of."""
+    ties = (e for e in library.timeline.children(item.id) if e.kind == kinds.SEQUEL)
+    earlier = (e.associated_with[1] for e in ties if e.parent == item.id and not e.erased)
+    return next(iter(library.get_many(earlier)), None)
 
 
 def _first_day(library: Library, zone: tzinfo) -> date:

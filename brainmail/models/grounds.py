@@ -341,7 +341,8 @@ class Grounds:
             if (passage.source, passage.part) != (first.source, first.part):
                 return
             text = self._joined(run).text
-            if at > start and (len(text) > _LONGEST_PASSAGE or _BREAK.search(text)):
+            is_cut = _BREAK.search(text) or (first.part == "note" and "\n" in text)
+            if at > start and (len(text) > _LONGEST_PASSAGE or is_cut):
                 return
             yield run
 

@@ -105,13 +105,13 @@ def reading_time(items: "Sequence[Item | Offer]") -> str:
 
 def to_do_name(item: Item, day: date, zone: tzinfo) -> str:
     """Return what is to be done, in the user's words, less any date that is wrong by that day."""
-    from brainmail.text.todos import as_true_at, without_asking
+    from brainmail.text.todos import as_true_at
 
     if item.page_id and not item.is_plain_note:  # an article's title is left as it is
         return item.site if item.title == item.url else item.title
     name = item.note if item.title == item.url else item.title
     written, now = item.saved_at.astimezone(zone), datetime.combine(day, time(), zone)
-    return as_true_at(without_asking(" ".join(name.split())), written, now) or item.site
+    return as_true_at(" ".join(name.split()), written, now) or item.site
 
 
 def short_title(item: Item, length: int) -> str:

@@ -21,7 +21,6 @@ from brainmail.media import ocr
 from brainmail.outgoing.content import MOST_IN_FULL, Line, MailContent, MailSection, to_do_name
 from brainmail.templating import render
 from brainmail.text.layout import LIST_MARK, code_spans, fenced_code, laid_out
-from brainmail.text.todos import without_asking
 from brainmail.text.wording import clipped, clock_time, in_month, long_day, tiny_day, tiny_month
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
@@ -112,8 +111,7 @@ def _show(line: Line, section: MailSection, content: MailContent, zone: tzinfo) 
     # A memo that came with others has their subject, then its own words, for a title.
     note = line.note if line.note.replace("\n", ": ", 1) != item.title else ""
     if item.is_plain_note:
-        is_in_title = item.title.startswith(f"{without_asking(note)} (re: ")
-        note = "" if is_in_title else note.removeprefix(f"{item.title}\n")
+        note = note.removeprefix(f"{item.title}\n")
     if section.style != "texts":
         note = _cut(note, _BODY_CHARACTERS if item.is_plain_note else _NOTE_CHARACTERS, line.number)
     dated = bool(section.resurfaced or line.reason) or content.period != "day"
@@ -122,6 +120,7 @@ def _show(line: Line, section: MailSection, content: MailContent, zone: tzinfo) 
     # A review may be asked for before its period is over.
     today = min(content.day, clock.today(zone)) if is_left_open else content.day
     month = in_month(related.saved_at.astimezone(zone).date(), content.day) if related else ""
+    tie = "Follows:" if section.style == "todos" else f"Continues what you saved {month}:"
     is_to_do = section.style == "todos" and item.is_plain_note and not item.private
     attached = [] if item.kind not in ("link", "note") else item.files[:_MOST_FILES]
     return Shown(
@@ -140,7 +139,7 @@ def _show(line: Line, section: MailSection, content: MailContent, zone: tzinfo) 
         topics=unlinked(" · ".join(item.topics)),
         files=", ".join(file.name for file in attached),
         thumbnail=item.thumbnail,
-        related=f"Continues what you saved {month}:" if related else "",
+        related=tie if related else "",
         related_title=_title(related) if related else "",
         related_link=related.web_link if related else "",
     )

@@ -31,13 +31,6 @@ _LENGTHS = {
 STRETCHES = {"spring": (3, 3), "summer": (6, 3), "autumn": (9, 3), "fall": (9, 3)}
 STRETCHES |= {"winter": (12, 3), "first half": (1, 6), "second half": (7, 6)}
 STRETCHES |= {f"q{n + 1}": (3 * n + 1, 3) for n in range(4)}
-# The month, the day, and how many days it lasts.
-_HOLIDAYS = {"christmas eve": (12, 24, 1), "christmas day": (12, 25, 1), "christmas": (12, 24, 3)}
-_HOLIDAYS |= {
-    "christmas week": (12, 24, 8),
-    "new years eve": (12, 31, 1),
-    "new years day": (1, 1, 1),
-}
 
 MONTH = rf"(?:{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS)}|sept)\b"
 _YEAR = r"(?:19|20)\d\d"
@@ -286,11 +279,6 @@ def _stretch(parts: dict[str, str], today: date) -> _Days:
     return _yearly(parts, today, date(2000, month, 1), relativedelta(months=months))
 
 
-def _holiday(parts: dict[str, str], today: date) -> _Days:
-    month, day, days = _HOLIDAYS[re.sub("['’]", "", parts["holiday"]).replace("xmas", "christmas")]
-    return _yearly(parts, today, date(2000, month, day), relativedelta(days=days))
-
-
 def _weekday(parts: dict[str, str], today: date) -> _Days:
     is_weekend = parts["word"] == "weekend"
     weekday = WEEKDAYS.index("saturday" if is_weekend else parts["word"])
@@ -334,12 +322,6 @@ _FORMS = [
             rf"{_WHICH}?(?P<word>{'|'.join(WEEKDAYS)}|weekend)"
             r"(?: (?:of )?(?P<week>last|this) week| morning| afternoon| evening| night)?",
             _weekday,
-        ),
-        (
-            rf"(?(lead)|(?!))(?<!for )(?<!of )(?!(?<=on )(?:christ|x)mas(?! day| eve))"
-            r"(?P<holiday>(?:christ|x)mas(?: day| eve| week)?"
-            rf"|new year['’]?s (?:day|eve)){_OF_YEAR}(?=\W*$| about)",
-            _holiday,
         ),
         ("last night", lambda _, today: _whole("day", today - _DAY)),
         ("tonight|this (?:morning|afternoon|evening)", lambda _, today: (today, today)),

@@ -35,10 +35,8 @@ _MAY_HAVE_A_DATE = re.compile(
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"\n]*\"|```.*?```|`[^`\n]*`|^>[^\n]*|\w+://\S+", re.S | re.M)
 _BULLET = re.compile(r"\s*(?:[-*•–]\s+|\d{1,2}[.)]\s+)?(?P<box>\[[ xX]?\]|[☐☑✓✔✅])?\s*")
 _REMIND_ME = r"\b(?:remind|nudge|nag|ping) me\b(?! of)"
-_ASKING = re.compile(
-    rf"^(?:\w+,? )?{_REMIND_ME}.*?(?<!quarter) to |, (?:so )?{_REMIND_ME}(?!.* (?:to|about) ).*",
-    re.IGNORECASE,
-)
+# A date cannot be left out after these, or before an "'s".
+_NEEDS_ITS_DATE = re.compile(r"\b(?:to|from|of|is|are|was|the|and|or|between|not) $", re.I)
 _ASKS = re.compile(
     rf"{_REMIND_ME}|^\W*(?:reminder|to[ -]?dos?"
     r"|tasks?)\b(?! (?:apps?|lists? are))"
@@ -118,18 +116,16 @@ def find_todos(text: str, written: datetime, *, beside_link: bool = False) -> li
 
 
 def asks_to_be_reminded(text: str) -> bool:
-    return bool(re.search(_REMIND_ME, text, re.IGNORECASE))
-
-
-def without_asking(note: str) -> str:
-    """Return "install it" of "remind me on Friday to install it"."""
-    return _ASKING.sub("", note).rstrip(".") or note
+    return bool(re.search(rf"{_REMIND_ME} (?:to|about) ", text, re.IGNORECASE))
 
 
 def as_true_at(task: str, written: datetime, now: datetime) -> str:
-    """Return a to-do without the dates that mislead by now, as yesterday's "tomorrow" does."""
-    stale = [span for when in find_whens(task, written) for span in _stale(when, now)]
-    rest = " ".join(without(task, stale).split()).replace(" ,", ",").strip(" ,:–—-")
+    """Return a to-do without its date if that misleads by now, as yesterday's "tomorrow" does."""
+    whens = find_whens(task, written)
+    stale = [*_stale(whens[0], now)] if len(whens) == 1 else []
+    if any(_NEEDS_ITS_DATE.search(task[:a]) or task[b : b + 1] in ("'", "’") for a, b in stale):
+        return task
+    rest = re.sub(" (?=[,:.])", "", " ".join(without(task, stale).split())).strip(" ,:–—-")
     return rest if stale and _WORD.search(rest) else task
 
 

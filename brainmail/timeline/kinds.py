@@ -9,6 +9,7 @@ EVIDENCE = "evidence"
 REPLY = "reply"
 REVISION = "revision"
 REDACTION = "redaction"
+SEQUEL = "sequel"
 
 RESPONSE = "response"
 PAGE = "page"

@@ -4,12 +4,12 @@ from datetime import UTC, date, datetime, time
 
 import pytest
 
-from brainmail.actions import personal
 from brainmail.actions.curate import mark_private
 from brainmail.actions.forget import forget, plan_for
 from brainmail.actions.remind import remind
 from brainmail.library.backlog import ensure_cutoff
 from brainmail.library.item import Reminder
+from brainmail.library.todos import step_before
 from tests.conversation.test_model_reading import (  # noqa: F401
     answered,
     no_model_is_known,
@@ -114,29 +114,48 @@ def test_other_words_for_a_to_do_keep_its_day(brain, digest, say):
     assert "It no longer has a reminder." in said(answer)
 
 
-def test_a_follow_up_names_its_to_do_until_that_is_forgotten(brain, digest, say):
+def friday_s_digest(brain, smtp, clock):
+    clock.move_to(datetime(2026, 3, 13, 20, tzinfo=UTC))
+    brain.digest_sender.send_now()
+    return f"{smtp.messages[-1]['Subject']} {said(smtp.messages[-1])}"
+
+
+def test_a_next_step_is_shown_with_its_to_do_until_that_is_forgotten(
+    brain, digest, say, smtp, clock
+):
     (answer,) = say(reply_to(digest, "Done 1. Need to install it on Friday"))
-    (new,) = (each for each in brain.items() if not each.done)
-    assert new.title == f"Need to install it on Friday (re: {FILTER})"
-    assert f"“{new.title}”. Its reminder is on Friday 13" in said(answer)
+    assert "“Need to install it on Friday”. Its reminder is on Friday 13" in said(answer)
+    assert f"Follows: “{FILTER}”" in friday_s_digest(brain, smtp, clock)
     forget(brain, plan_for(brain, item(brain, FILTER).id))
-    assert [each.title for each in brain.items()] == [new.note]
+    assert [each.title for each in brain.items()] == ["Need to install it on Friday"]
+    assert not any("furnace" in str(entry.content) for entry in brain.timeline.entries())
+    assert "Follows" not in friday_s_digest(brain, smtp, clock)
 
 
-def test_a_model_says_which_to_do_it_follows(brain, answered, smtp, say):
+def test_a_to_do_that_became_private_is_not_shown_with_it(brain, digest, say, smtp, clock):
+    say(reply_to(digest, "Done 1. Need to install it on Friday"))
+    mark_private(brain.library, item(brain, FILTER))
+    mail = friday_s_digest(brain, smtp, clock)
+    assert "install it" in mail and "furnace" not in mail
+
+
+def test_a_model_says_which_to_do_it_follows(brain, answered):
     news, new = "Ordered one", "remind me on Friday to fit the thing"
     answered(f"{news}, {new}", proposing((news, "done", "1"), (new, "new", "1", "on Friday")))
-    sequel = item(brain, f"fit the thing (re: {FILTER})")
-    assert (sequel.note, sequel.remind_on) == (new, date(2026, 3, 13))
-    (answer,) = say(reply_to(smtp.messages[-1], "undo"))
-    assert "editing" not in said(answer) and [each.title for each in brain.items()] == [FILTER]
+    assert step_before(brain.library, item(brain, new)).title == FILTER
 
 
-def test_its_title_gives_way_to_an_edit(brain, digest, say):
-    say(reply_to(digest, "Done 1. Need to install it on Friday"))
-    (new,) = (each for each in brain.items() if not each.done)
-    personal.edit(brain.library, new, note="Fit the filter")
-    assert item(brain, "Fit the filter").remind_on == date(2026, 3, 13)
+@pytest.mark.parametrize("words", ["Sam loves her new job", "these photos remind me why I moved"])
+def test_any_other_note_follows_nothing_and_asks_for_no_day(brain, digest, say, words):
+    (answer,) = say(reply_to(digest, f"note: {words}"))
+    assert not step_before(brain.library, item(brain, words)) and "When" not in said(answer)
+
+
+def test_an_hour_later_counts_from_now_once_its_time_is_over(brain, digest, say, clock):
+    remind(brain.library, item(brain, FILTER), "today 11am")
+    clock.move_to(datetime(2026, 3, 10, 15, tzinfo=UTC))
+    say(reply_to(digest, "remind me an hour later"))
+    assert item(brain, FILTER).reminders == (Reminder(date(2026, 3, 10), time(16)),)
 
 
 def test_a_reminder_with_no_day_is_asked_about(brain, digest, say):

@@ -308,3 +308,8 @@ def test_a_request_after_a_question_is_more_of_it():
         words.replace("? ", "?\n").split("\n"),
         "",
     )
+
+
+def test_an_it_that_stands_for_nothing_does_not_tie_a_question(digest, say):
+    (answer,) = say(reply_to(digest, "star 1. Is it true that yeast is wild?"))
+    assert "wild yeast" in said(answer)

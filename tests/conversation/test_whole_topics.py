@@ -43,7 +43,7 @@ def closed(brain):
         "clear the topic cricket",
         "Please archive all the cricket articles.",
         "get rid of everything about cricket",
-        "Delete the cricket stuff",
+        "Delete the cricket posts",
     ],
 )
 def test_it_skips_the_unread_and_spares_a_star_or_a_day(brain, digest, shelf, say, words):
@@ -61,6 +61,9 @@ def test_it_skips_the_unread_and_spares_a_star_or_a_day(brain, digest, shelf, sa
         "Should I delete all the cricket articles?",
         "Maybe I'll drop the cricket stuff",
         "clear the topic crochet",
+        "Clear out the cricket stuff",
+        "Get rid of the cricket posts. Keep Googly though.",
+        "Skip the cricket articles for now",
         "skip all but the cricket one",
     ],
 )

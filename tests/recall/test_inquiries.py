@@ -43,6 +43,10 @@ def labelled(word):
             {"wants": "count", "kind": "post", **labelled("C++")},
         ),
         ("how many TILs have I got", {"wants": "count", "kind": "post", **labelled("TIL")}),
+        ("What did I save on Christmas day?", {"first": "2024-12-25", "last": "2024-12-25"}),
+        ("What did I save over xmas?", {"first": "2024-12-24", "last": "2024-12-31"}),
+        ("Which posts from May have I finished?", {"kind": "post", "states": ("done",), **MAY}),
+        ("What did I finish in May?", {"states": ("done",), "by_finishing": True, **MAY}),
         ("my bee-related posts", {"kind": "post", **labelled("bee")}),
         ("What did I save about Go in May?", {"subjects": ("Go",), **MAY}),
         ("In May, what did I save on tail latency?", {"subjects": ("tail latency",), **MAY}),
@@ -119,6 +123,9 @@ def test_what_is_understood(question, understood):
         "When was Go released?",
         "What is open source?",
         "What is a thread?",
+        "When is the eclipse?",
+        "How many bees do I have?",
+        "When do shops close on Christmas Eve?",
         "What are threads?",
         "Should I use threads?",
         "Why did my build fail?",
@@ -451,4 +458,4 @@ def test_the_to_do_that_is_due_first(brain):
     count = brain.recall.ask("How many to-dos are open?")
     first = brain.recall.ask("which one is due first?", history=[count])
     assert titles(first.sources) == ["Call Lee in 2 weeks"]
-    assert "Call Kim in 3 weeks (due " in brain.recall.ask("when is the Kim call?").text
+    assert "Call Kim in 3 weeks (due " in brain.recall.ask("when is my Kim call?").text

@@ -61,9 +61,6 @@ from 2022 to 2023 | 2022-01-01 2023-12-31
 from 2025-01-05 to 2025-02-01 | 2025-01-05 2025-02-01
 in the first week of March | 2025-03-01 2025-03-07
 in the last week of May | 2025-05-25 2025-05-31
-on Christmas day | 2024-12-25 2024-12-25
-over xmas | 2024-12-24 2024-12-26
-since New Year's Day | 2025-01-01 None
 today or yesterday | 2025-06-17 2025-06-18
 """
 
@@ -89,8 +86,6 @@ def test_a_period_is_read_whole(row):
         "from 3 to 10 workers",
         "the second one",
         "tips for Spring",
-        "anything on Christmas",
-        "gifts for Christmas",
         "in the second half of the post",
         "on the last day of the trip",
     ],

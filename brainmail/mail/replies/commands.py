@@ -117,7 +117,9 @@ _ON_ITEMS = re.compile(
 )
 _LABEL = re.compile(r"^re \d+ (?![-–—])|^.+?(?:[:–—]|,(?! \d)|\s-)\s*", re.I)
 _WHAT_TO_READ = re.compile(r"\bwhat (?:should|shall) i read\b")
-_OF_US = re.compile(r"(?:give|tell|show) me (?!.*\b\d+\b)")  # after a question, more of it
+_OF_US = re.compile(
+    r"(?:give|tell|show) me (?!.*\b(?:\d+|more|full)\b)"
+)  # after a question, more of it
 _HELP = re.compile(r"(?:help|commands|what can (?:you do|i (?:say|write)))\W*", re.I)
 _NEW_NOTE = re.compile(
     r"^(?:(?:(?:add|save|make) a )?(?:new |quick )?note(?: to (?:my)?self)?"

@@ -186,6 +186,7 @@ _POINTER = re.compile(
     r"\b(?:it|them|they|those|these|this|that(?! (?:I|are|is))|only|in there)\b", re.I
 )
 _THE_ONES = re.compile(r"\b(?:just|only) the ones\b|^(?:the|which) ones\b", re.IGNORECASE)
+_FINISHED = re.compile(r"\b(?:finish(?:ed)?|completed?|done|ticked off) $", re.IGNORECASE)
 _NOT_ABOUT = re.compile(r"\b(?:(?:that )?(?:are|is|were)(?: not|n['’]?t)|not) $", re.IGNORECASE)
 _SOMEONE_ELSE = re.compile(r"\b(?:he|his|she|her)\b", re.IGNORECASE)
 _WHICH_ONE = re.compile(r"(?:and )?which (?:ones?|is|was)\b", re.IGNORECASE)
@@ -258,6 +259,8 @@ class _Words:
             first, last = (day.isoformat() if day else "" for day in (period.first, period.last))
             before, _, after = self._rest.partition(period.phrase)
             is_published = bool(re.search(r"\b(?:published|written|came out) $", before))
+            is_finished = _FINISHED.search(before) and not period.phrase.lower().startswith("from")
+            self._set(by_finishing=bool(is_finished))
             self._rest = f"{before}, {after}"
             self._set(first=first, last=last, by_publication=is_published)
 
@@ -278,9 +281,6 @@ class _Words:
         if (named := _OBJECT.search(self._rest)) and not self._inquiry.subjects:
             self._take_title(named)
         self._set(states=tuple(self._take(_STATES)))
-        is_of_saving = re.search(r"(?i)\bsave|\bthose\b|\bthem\b", self._rest)
-        is_of_finishing = self._inquiry.states == ("done",) and any(self._inquiry.days)
-        self._set(by_finishing=is_of_finishing and not is_of_saving)
         address = self._take({"address": _ADDRESS})
         self._rest, is_in_order = _IN_ORDER.subn(r"\1", self._rest)
         before = self._rest

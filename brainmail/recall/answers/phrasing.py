@@ -17,8 +17,17 @@ _ITS_STATE = re.compile(
     rf"|is {_IT.format('is')} (?:\w+ )?(?:done|unread|starred))(?: yet| already)?\W*",
     re.IGNORECASE,
 )
-_WHEN_DUE = re.compile(r"when(?:['’]?s| is) (?:the|my) (\w+(?: \w+)?)(?: due)?\W*", re.IGNORECASE)
-_HOW_MANY = re.compile(r"how many (\w+)s (?=have I got|do I have|did I save)", re.IGNORECASE)
+_WHEN_DUE = re.compile(
+    r"when(?:['’]?s| is) (?:my|the(?=.* due)) (\w+(?: \w+)??)(?: due)?\W*", re.IGNORECASE
+)
+_HOW_MANY = re.compile(
+    r"(?i:how many) (\w+)s (?=(?i:did I save|have I saved)|(?<=[A-Z]s )(?i:have I got|do I have))"
+)
+_HOLIDAY = re.compile(
+    r"\b((?:christ|x)mas (?:day|eve)|new year['’]?s (?:day|eve))\b"
+    r"|\b(?:over|during|around) (?:christ|x)mas(?: week)?\b",
+    re.IGNORECASE,
+)
 _SOME_TIME = re.compile(
     r" (?:(?:a (?:while|bit)|some time|ages|(?<!how )long) (?:back|ago)|the other day"
     r"|at some point)\b",
@@ -117,8 +126,8 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
     text = _SOME_TIME.sub("", " ".join(question.split()))
     if _FOR_ADVICE.match(text):
         return None
-    if state := _ITS_STATE.fullmatch(text):
-        title = state["read"] or state["is"]
+    state = _ITS_STATE.fullmatch(text)
+    if state and not has_vocabulary(title := state["read"] or state["is"] or ""):
         asked = Inquiry(wants="state", subjects=(title,) if title else ())
         return ParsedQuestion(asked, bool(title), bool(title), not title)
     if due := _WHEN_DUE.fullmatch(text):  # if there is no such to-do, an article may say
@@ -127,6 +136,7 @@ def _parse(question: str, today: date, exists: Exists) -> ParsedQuestion | None:
 
 
 def _in_plain_words(text: str, exists: Exists) -> str:
+    text = _HOLIDAY.sub(_days_of_holiday, text)
     counted = _HOW_MANY.match(text)
     if counted and not has_vocabulary(f"many {counted[1]}s", or_any_item=True):
         text = f"how many {counted[1]} posts {text[counted.end() :]}"
@@ -137,3 +147,11 @@ def _in_plain_words(text: str, exists: Exists) -> str:
     if wish := _TO_READ_ON.match(text):
         text = f"{'shortest ' * bool(wish['hurry'])}unread posts about {wish['subject']}"
     return _TAKEN_WHEN.sub(r"\1s published", text)  # the day of taking is kept as that
+
+
+def _days_of_holiday(found: re.Match[str]) -> str:
+    """Only here are these days of saving: to a search, "Christmas Eve" is a subject."""
+    name = (found[1] or "").lower()
+    if name.startswith("new"):
+        return "31 December" if name.endswith("eve") else "1 January"
+    return f"{24 if name.endswith('eve') else 25} December" if name else "from 24 to 31 December"
