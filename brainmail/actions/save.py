@@ -36,15 +36,16 @@ def add(brain: Brain, text: str, *, link: str = "", public: bool = False) -> lis
 
 
 def add_from_reply(
-    brain: Brain, text: str, reply: Entry, after: Item | None = None
+    brain: Brain, text: str, reply: Entry, place: int = 0, after: Item | None = None
 ) -> list[tuple[Item, list[str]]]:
     """Save words of a reply as a note of its time, once, and as the next step `after` a to-do.
 
+    `place` counts the reply's notes. Two machines agree on that, if not on a model's words.
     Return each item as mail may see it, with the ids of those of its saves that are the note's.
     """
     from brainmail.mail.parsing import parse_text
 
-    note = replace(parse_text(text, time_of(reply)), id=stable_id(kinds.NOTE, reply.id))
+    note = replace(parse_text(text, time_of(reply)), id=stable_id(kinds.NOTE, reply.id + "+" * place))
     Intake(brain.timeline).take(Given("imap", [note]))
     if any(secret in text for secret in secrets_in(reply.text())):  # its cue may be elsewhere
         for item in brain.library.of_note(note.id):

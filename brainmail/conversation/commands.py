@@ -21,7 +21,7 @@ from brainmail.conversation.thread import AnswerMail, Change, Showing, Thread
 from brainmail.conversation.turns import turns
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.library.item import Item
-from brainmail.mail.replies.commands import Aside, ReplyCommands
+from brainmail.mail.replies.commands import Aside, NewNote
 from brainmail.mail.replies.dictation import ON_A_TOPIC
 from brainmail.mail.replies.meanings import Command, less
 from brainmail.outgoing.content import short_title
@@ -209,17 +209,18 @@ class CommandRunner:
                 self._response.say(f"Reply “yes” to skip all of {name}, which has {articles}.")
                 self._response.to_clear = name
 
-    def save(self, request: ReplyCommands, reply: Entry) -> None:
-        """Save its note. The day that a model found gives it a reminder, if its words do not."""
-        text, when = request.note, request.note_day
-        after = self._library.get(self._thread.numbers.get(request.note_after, ""))
-        for item, saves in add_from_reply(self._brain, text, reply, after):
+    def save(self, note: NewNote, reply: Entry, place: int) -> None:
+        """Save a note. The day that a model found gives it a reminder, if its words do not."""
+        text, when = note.text, note.day
+        after = self._library.get(self._thread.numbers.get(note.after, ""))
+        for item, saves in add_from_reply(self._brain, text, reply, place, after):
             if when and not (item.remind_on or item.private):
                 with suppress(BrainmailError):  # the answer says that it has none
                     self._perform("remind", item.id, "", [when])
                 item = self._library.get(item.id) or item
-            at = f" at {item.remind_at:%H:%M}" if item.remind_at else ""
-            day = f" Its reminder is on {long_day(item.remind_on)}{at}." if item.remind_on else ""
+            days = [long_day(r.day) + (f" at {r.at:%H:%M}" if r.at else "") for r in item.reminders]
+            its = "Its reminders are" if days[1:] else "Its reminder is"
+            day = f" {its} on {listed(days)}." if days else ""
             if not (day or item.url) and asks_to_be_reminded(text):
                 day = " When shall I remind you? Answer with a day."
                 self._response.undated.append(self._thread.number_for(saves))

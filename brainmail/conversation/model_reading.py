@@ -16,6 +16,7 @@ from brainmail.mail.replies.commands import (
     MOST_COMMANDS,
     NOT_UNDERSTOOD,
     Aside,
+    NewNote,
     ReplyCommands,
     parse_commands,
     sentences_of,
@@ -97,14 +98,12 @@ class _JointReading:
         numbers = {str(number) for each in found for number in each.numbers}
         done = (each for each in parts["order"] if each.action == "done")
         facts = [each for each in done if {*re.findall(r"\d+", each.said)} - numbers]
-        kept = " ".join([*notes, *(command.rest for command in commands)])
-        only = parts["new"][0] if parts["new"] and not notes[1:] else Proposal("", "", "", "")
+        kept = " ".join([*(note.text for note in notes), *(command.rest for command in commands)])
         return ReplyCommands(
             commands,
             question=asked and (self._by_rules.question or asked),
-            note="\n".join(notes),
-            note_day=only.words,
-            note_after=min(only.numbers, default=0) if only.items.isdecimal() else 0,
+            note="\n".join(note.text for note in notes),
+            parted=(*notes,),
             doubts=tuple(dict.fromkeys(self._doubts)),
             asides=self._asides(found, [*parts["remark"], *facts], kept),
             undated=self._undated,
@@ -205,6 +204,9 @@ class _JointReading:
         return [Command("mute", (), topic) for topic in known]
 
     def _clearings(self, wishes: Sequence[Proposal]) -> list[Command]:
+        wishes = [
+            replace(each, words=topic) for each in wishes for topic in self._topics_in(each.words)
+        ]
         named = (each for each in wishes if each.words.lower() in self._listing.topics)
         sure = [
             each for each in named if not words("hedge").search(each.said.replace("any of", ""))
@@ -212,7 +214,10 @@ class _JointReading:
         self._doubts += [(each.said, _HOW_TO_CLEAR) for each in wishes if each not in sure]
         return [Command("clear", (), each.words) for each in sure]
 
-    def _notes(self, new: Sequence[Proposal], others: Sequence[Proposal]) -> list[str]:
+    def _topics_in(self, said: str) -> list[str]:
+        return [said] if said.lower() in self._listing.topics else re.split(r",? and |, ", said)
+
+    def _notes(self, new: Sequence[Proposal], others: Sequence[Proposal]) -> list[NewNote]:
         """Return the model's notes, and each to-do of the rules' in which it found nothing."""
         used = [w for each in others for w in (each.said.rstrip(".!"), each.words) if w]
         remarked = " ".join(each.said for each in others if each.action == "remark")
@@ -222,7 +227,7 @@ class _JointReading:
             is_new = any(bare in each.said or each.said in sentence for each in new)
             is_read = is_new or bare in remarked or any(each in bare for each in used)
             if starts_task(sentence.lower()) and not is_read:
-                notes.append(sentence)
+                notes.append(NewNote(sentence))
         return notes
 
     def _asides(
@@ -255,6 +260,8 @@ def _pairs(commands: Iterable[Command]) -> set[tuple[str, int]]:
     return {(command.verb, number) for command in commands for number in command.numbers}
 
 
-def _note_of(part: Proposal) -> str:
+def _note_of(part: Proposal) -> NewNote:
     note = parse_commands(part.said).note or part.said  # which drops a "note to self:"
-    return f"{part.items}: {note}" if part.items and not part.items.isdecimal() else note
+    if part.items.isdecimal():
+        return NewNote(note, part.words, min(part.numbers, default=0))
+    return NewNote(f"{part.items}: {note}" if part.items else note, part.words)

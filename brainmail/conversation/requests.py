@@ -9,7 +9,7 @@ from brainmail.brain import Brain
 from brainmail.conversation.model_reading import needs_a_model, read_with
 from brainmail.conversation.proposals import Background
 from brainmail.conversation.thread import AnswerMail, Thread
-from brainmail.mail.replies.commands import ReplyCommands, parse_commands
+from brainmail.mail.replies.commands import NewNote, ReplyCommands, parse_commands
 from brainmail.mail.replies.courtesies import without_courtesies
 from brainmail.mail.replies.days import is_a_day
 from brainmail.mail.replies.deletions import how_to_delete
@@ -41,7 +41,8 @@ _SPARES = re.compile(r"\b(?:keep|but|except|apart|only|until|for (?:now|this|a|t
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
 _FIRST_UNLISTED = 9000  # for the rules, which know items by number; no mail has so many
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
-_YES = re.compile(r"(?:yes|yep|yeah)(?:,? please)?[.!]*", re.IGNORECASE)
+_YES = re.compile(r"(?:yes|yep|yeah)\b(?:,? please)?[.!]*", re.IGNORECASE)
+_AND_TOO = re.compile(r"(?:,? and (.+?)(?: too| as well)?)?[.!]*", re.IGNORECASE)
 _YES_DELETE = re.compile(rf"{_YES.pattern},?(?: (?:delete|bin) (?:it|that|them|both)[.!]*)?", re.I)
 
 
@@ -53,7 +54,9 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     listing, bare = thread.listing(brain.library), without_courtesies(text)
     if sequel := _as_answer(bare, thread, listing) or _as_sequel(brain, bare, thread, listing):
         return sequel
-    if thread.length and _YES.fullmatch(bare):  # silence would pass for a deed
+    if (thread.to_clear or thread.to_delete) and _YES.match(bare):
+        response.say("Your “yes” was not taken. Send it by itself, in answer to the question.")
+    elif thread.length and _YES.fullmatch(bare):  # silence would pass for a deed
         response.say(
             "Nothing more was changed. To have something done, write it out, as in “done 2”."
         )
@@ -102,8 +105,9 @@ def _with_sequel(request: ReplyCommands, listing: Listing) -> ReplyCommands:
         is_closed = len(numbers) == 1 and {*numbers} <= done & {*listing.todos}
         if is_closed and find_todos(words, clock.now()) and not _is_moved(request, *numbers):
             others = tuple(each for each in request.asides if each[0] != words)
-            return replace(request, note=words, note_after=numbers[0], asides=others)
-    return replace(request, note_after=_to_do_behind(request, listing))
+            return replace(request, parted=(NewNote(words, after=numbers[0]),), asides=others)
+    after = _to_do_behind(request, listing)
+    return replace(request, parted=(NewNote(request.note, after=after),)) if after else request
 
 
 def _is_moved(request: ReplyCommands, number: int) -> bool:
@@ -198,8 +202,11 @@ def _as_answer(bare: str, thread: Thread, listing: Listing) -> ReplyCommands | N
     yes = _YES.match(bare)
     if thread.to_delete and yes and (also := numbers_likewise(bare[yes.end() :], listing)):
         return ReplyCommands((Command("delete", (*dict.fromkeys((*thread.to_delete, *also)),)),))
-    if thread.to_clear and _YES.fullmatch(bare):
-        return ReplyCommands((Command("clear", (), thread.to_clear),))
+    if thread.to_clear and yes:
+        more = _AND_TOO.fullmatch(bare, yes.end())
+        if more and (not more[1] or more[1].lower() in listing.topics):
+            topics = filter(None, (thread.to_clear, more[1]))
+            return ReplyCommands(tuple(Command("clear", (), topic) for topic in topics))
     if thread.undated and is_a_day(bare):
         return ReplyCommands((Command("snooze", (*thread.undated,), bare.strip(".!")),))
     if thread.undated and is_only_a_day(bare, listing):

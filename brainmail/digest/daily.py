@@ -86,7 +86,7 @@ class DailyEditor:
         """Give notice of what an evening digest would else bring when its day is over."""
         is_late = self._config.digest.time.hour >= _NOON
         todos = open_todos(self._library, self._config.zone, self._today + _DAY) if is_late else []
-        lines = [Line(item, item.note) for item in todos if item.id not in taken]
+        lines = [todo_line(self._library, item) for item in todos if item.id not in taken]
         return MailSection("Tomorrow", "todos", lines, resurfaced=True)
 
     def _has_news(self, lines: list[Line], old: list[Line], resurfacer: Resurfacer) -> bool:

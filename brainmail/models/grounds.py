@@ -101,8 +101,8 @@ class ShownItem:
     def about(self) -> str:
         days = (f"{long_day(day)}, {day}" for day in self.dates)
         byline = self.author and f"By {self.author}"
-        length = f"{self.minutes} minutes to read" * bool(self.minutes)
-        return ". ".join(filter(None, (self.title, self.site, *days, length, byline)))
+        title = f"{self.title} ({self.minutes} min read)" if self.minutes else self.title
+        return ". ".join(filter(None, (title, self.site, *days, byline)))
 
 
 @dataclass(frozen=True)

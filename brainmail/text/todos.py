@@ -245,11 +245,18 @@ def _day_of(clause: _Clause, written: datetime, beside_link: bool) -> When | Non
         return next((when for when in whens if _governs(clause, when, 1)), None)
     if _FALLS_DUE.search(plain(clause.text)) and not {"was", "were"} & {*words}:
         return whens[0]
-    words = _words_of(_ARRANGED.sub(" ", rest)) or words
+    words = _words_of(_ARRANGED.sub(" ", _without_detail(rest, whens[0]))) or words
     is_entry = _is_appointment(words, whens[0]) or _is_plan(words, whens[0])
     is_entry = is_entry or _is_jotted(clause, whens[0], written)
     is_entry = clause.is_boxed or (is_entry and not beside_link)
     return whens[0] if is_entry and not _states(words) else None
+
+
+def _without_detail(rest: str, when: When) -> str:
+    """Return "long run" of "long run Sunday 7am, 9 miles by the lake"."""
+    end = max(when.spans, default=(0, 0))[1]
+    is_detail = when.at and when.spans[1:] and rest.startswith(", ", end)
+    return rest[:end] if is_detail and not _states(_words_of(rest[end:])) else rest
 
 
 def _in_good_time(clause: _Clause, when: When, written: datetime) -> When:

@@ -163,3 +163,18 @@ def test_a_reminder_with_no_day_is_asked_about(brain, digest, say):
     assert "When shall I remind you?" in said(answer)
     say(reply_to(answer, "Thursday"))
     assert item(brain, "remind me to ring the landlord").remind_on == date(2026, 3, 12)
+
+
+def test_each_new_part_is_a_note_with_its_own_day(brain, answered):
+    parts = ("The next is due January 2030.", "Recheck it in 6 weeks.")
+    found = (parts[0], "new", "1", "January 2030"), (parts[1], "new", "1", "in 6 weeks")
+    answered(" ".join(parts), proposing(*found))
+    days = [item(brain, each).remind_on for each in parts]
+    assert days == [date(2030, 1, 1), date(2026, 4, 21)]
+
+
+def test_a_later_make_that_takes_back_no_other_order(brain, answered):
+    first = "1 needs a reminder, Sunday 6:30am."
+    words = f"{first} The tabs actually expire in May so make that the 25th."
+    answered(words, proposing((first, "snooze", "1", "Sunday 6:30am")))
+    assert item(brain, FILTER).reminders == (Reminder(date(2026, 3, 15), time(6, 30)),)

@@ -79,6 +79,20 @@ def test_where_the_mail_has_such_items_the_rest_are_only_offered(brain, digest, 
     assert closed(brain) == {"Tides", "Neaps"}
 
 
+def test_yes_may_add_a_topic_and_is_never_passed_over_in_silence(brain, digest, shelf, say):
+    (offer,) = say(reply_to(digest, "skip all the tides articles"))
+    (answer,) = say(reply_to(offer, "Yes, but not the neaps one"))
+    assert "“yes” was not taken" in said(answer) and "Neaps" not in closed(brain)
+    say(reply_to(offer, "yes, and cricket too"))
+    assert closed(brain) == {"Tides", "Neaps", "Googly", "Yorker"}
+
+
+def test_a_model_may_name_two_topics(brain, shelf, answered):
+    words = "I am through with cricket and tides"
+    answered(words, proposing((words, "clear", "", "cricket and tides")))
+    assert closed(brain) == {"Tides", "Neaps", "Googly", "Yorker"}
+
+
 def test_a_count_is_no_item(digest, shelf, say):
     (answer,) = say(reply_to(digest, "delete all 2 in the Cricket section"))
     assert "Sourdough" not in said(answer)

@@ -339,3 +339,11 @@ def test_lunch_is_a_time_only_after_at(note, due):
 )
 def test_a_diary_entry_needs_no_verb_or_preposition(note, due):
     assert days(note) == [due] * bool(due)
+
+
+@pytest.mark.parametrize(
+    ("note", "count"),
+    [("long run Sunday 7am, 9 miles around the lake", 1), ("Outage Sunday 7am, DNS was down", 0)],
+)
+def test_details_after_an_appointment_do_not_hide_it(note, count):
+    assert len(find_todos(note, datetime(2026, 3, 11, 9, tzinfo=UTC))) == count

@@ -117,9 +117,7 @@ _ON_ITEMS = re.compile(
 )
 _LABEL = re.compile(r"^re \d+ (?![-–—])|^.+?(?:[:–—]|,(?! \d)|\s-)\s*", re.I)
 _WHAT_TO_READ = re.compile(r"\bwhat (?:should|shall) i read\b")
-_OF_US = re.compile(
-    r"(?:give|tell|show) me (?!.*\b(?:\d+|more|full)\b)"
-)  # after a question, more of it
+_ASKS_ON = re.compile(r"(?:give|tell|show) me (?!.*\b(?:\d+|more|full)\b)")  # after a question
 _HELP = re.compile(r"(?:help|commands|what can (?:you do|i (?:say|write)))\W*", re.I)
 _NEW_NOTE = re.compile(
     r"^(?:(?:(?:add|save|make) a )?(?:new |quick )?note(?: to (?:my)?self)?"
@@ -133,18 +131,28 @@ Aside = tuple[str, ItemNumbers]  # other words beside commands, and the items th
 
 
 @dataclass(frozen=True)
+class NewNote:
+    text: str
+    day: str = ""  # the words in it that a model took for its day
+    after: int = 0  # the to-do without which it would not say what it is about
+
+
+@dataclass(frozen=True)
 class ReplyCommands:
     commands: tuple[Command, ...] = ()
     question: str = ""
     note: str = ""  # to be saved as an item
-    note_day: str = ""  # the words in it that a model took for its day
-    note_after: int = 0  # the to-do without which it would not say what it is about
+    parted: tuple[NewNote, ...] = ()  # the same as separate notes, if more is known of them
     topic_in_doubt: str = ""  # one that the user may want to be rid of as a whole
     doubts: tuple[tuple[str, str], ...] = ()  # words that are ambiguous, and what to ask of each
     asides: tuple[Aside, ...] = ()
     undated: ItemNumbers = ()  # the items of which a doubt asks "until which day?"
     # Whether it has words beyond its orders. A signature counts here, and is in no other field.
     has_prose: bool = field(default=False, compare=False)
+
+    @property
+    def notes(self) -> tuple[NewNote, ...]:
+        return self.parted or (NewNote(self.note),) * bool(self.note)
 
 
 def parse_commands(text: str, listing: Listing | None = None) -> ReplyCommands:
@@ -285,7 +293,7 @@ class _Reading:
         is_question = opens_question(plain) and not is_cued
         is_question &= not (self._orders.references.has_item_in_mind and is_bare_wish(plain))
         is_question = is_question and not is_plain_order(bare, self._listing, named=True)
-        if is_question or asks_for_a_list(bare) or (self._questions and _OF_US.match(plain)):
+        if is_question or asks_for_a_list(bare) or (self._questions and _ASKS_ON.match(plain)):
             return self._read_question(head, tail)
         return self._read_note(head, tail, bare, plain, is_cued=bool(is_cued))
 
