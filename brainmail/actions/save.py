@@ -45,7 +45,9 @@ def add_from_reply(
     """
     from brainmail.mail.parsing import parse_text
 
-    note = replace(parse_text(text, time_of(reply)), id=stable_id(kinds.NOTE, reply.id + "+" * place))
+    note = replace(
+        parse_text(text, time_of(reply)), id=stable_id(kinds.NOTE, reply.id + "+" * place)
+    )
     Intake(brain.timeline).take(Given("imap", [note]))
     if any(secret in text for secret in secrets_in(reply.text())):  # its cue may be elsewhere
         for item in brain.library.of_note(note.id):

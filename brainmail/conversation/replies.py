@@ -109,9 +109,9 @@ class Conversation:
         # With its record, so that a crash cannot have a command done twice or go unconfirmed.
         with self._timeline.transaction():
             runner.change(request.commands, request.asides)
-            if not reply.associated_with:  # else it is saved, with its links
-                for place, note in enumerate(request.notes):
-                    runner.save(note, reply, place)
+            notes = () if reply.associated_with else request.notes  # else it is saved, with links
+            for place, note in enumerate(notes):
+                runner.save(note, reply, place)
             self._confirm_saves(reply, response)
             for typed, question in request.doubts:
                 own = parse_commands(typed, thread.listing(self._library)).commands

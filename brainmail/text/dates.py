@@ -53,6 +53,8 @@ _TRAIL = re.compile(
     re.IGNORECASE,
 )
 _JOINT = re.compile(r" (?:to|until|till|through|thru|and|or) (?:in )?| ?[-–] ?", re.IGNORECASE)
+_THE_SAME = re.compile(r"\b(?:(?:in|on) )?(?:that|th(?:at|e) same) (day|week|month|year)\b", re.I)
+_QUOTED = re.compile(r'["“`][^"“”`]*["”`]')
 _BESIDE = re.compile(
     rf"\b(?:(?:in )?the (?:{_UNIT} (?P<side>before|after)(?: that\b|(?=\W*$)))"
     r"|(?P<lead>before|after|since) (?:that|then)(?=\W*$))",
@@ -89,15 +91,21 @@ def read_date(words: str, today: date, *, ahead: bool = False) -> tuple[date, st
 
 
 def find_period(text: str, today: date) -> DatePhrase | None:
-    """Return the period that the text names. One that is named without a year is the latest."""
+    """Return the period that the text names. One that is named without a year is the latest.
+
+    Words in quotation marks are a subject.
+    """
     try:
-        return _find_period(text, today)
+        return _find_period(_QUOTED.sub(lambda quoted: "|" * len(quoted[0]), text), today)
     except (ValueError, OverflowError):  # 31 February
         return None
 
 
 def with_days(text: str, first: date | None, last: date | None) -> str:
-    """Put days in place of "before that" or "the week after", which lean on an earlier period."""
+    """Put days in place of "before that" or "that month", which lean on an earlier period."""
+    same = _THE_SAME.search(text)
+    if same and first and last and last <= (whole := _whole(same[1].lower(), first))[1]:
+        return text.replace(same[0], "from {} to {}".format(*whole))
     if not (found := _BESIDE.search(text)):
         return text
     side = (found["side"] or found["lead"]).lower()

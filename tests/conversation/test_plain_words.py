@@ -313,3 +313,9 @@ def test_a_request_after_a_question_is_more_of_it():
 def test_an_it_that_stands_for_nothing_does_not_tie_a_question(digest, say):
     (answer,) = say(reply_to(digest, "star 1. Is it true that yeast is wild?"))
     assert "wild yeast" in said(answer)
+
+
+def test_i_meant_after_an_answer_mends_the_question(brain, digest, say):
+    (answer,) = say(reply_to(digest, "How many did I save in January?"))
+    (answer,) = say(reply_to(answer, "I meant in March"))
+    assert said(answer).startswith("You saved 3 items") and len(brain.items()) == 3

@@ -459,3 +459,12 @@ def test_the_to_do_that_is_due_first(brain):
     first = brain.recall.ask("which one is due first?", history=[count])
     assert titles(first.sources) == ["Call Lee in 2 weeks"]
     assert "Call Kim in 3 weeks (due " in brain.recall.ask("when is my Kim call?").text
+
+
+def test_that_month_is_the_one_of_the_item_under_discussion(ask):
+    assert ask("how many did I save that month?").text.startswith("I cannot tell which days")
+    ask("Why do tides lag the moon?")
+    assert ask("how many did I save that month?").text == (
+        "You saved 3 items from 1 June 2025 to 30 June 2025."
+    )
+    assert ask("sorry, I meant in March").text.startswith("You saved 13 items from 1 March 2025")

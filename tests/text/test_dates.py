@@ -86,6 +86,7 @@ def test_a_period_is_read_whole(row):
         "from 3 to 10 workers",
         "the second one",
         "tips for Spring",
+        'how do I get "yesterday" and not "1 day ago"',
         "in the second half of the post",
         "on the last day of the trip",
     ],

@@ -158,6 +158,9 @@ class Gatherer:
             question = with_author(question, *names)
         if before := _latest_inquiry(history):
             question = with_days(question, *Inquiry.load(before.listing["inquiry"]).days)
+        if len(in_play) == 1 and re.search(r"\bsaved?\b", question):
+            day = in_play[0].saved_at.astimezone(self._zone).date()
+            question = with_days(question, day, day)
         return question
 
     def _gather(

@@ -181,7 +181,9 @@ _GOES_ON = re.compile(
     re.IGNORECASE,
 )
 _OBJECT = re.compile(r"\bI (?:\w+ )?(?:saved?|bookmark(?:ed)?|add(?:ed)?) (.+)", re.IGNORECASE)
-_OPENER = re.compile(r"^(?:(?:and|but) )?(?:what|how) about |^and ", re.IGNORECASE)
+_OPENER = re.compile(
+    r"^(?:(?:and|but) )?(?:what|how) about |^and |^(?:\w+, )?I meant ", re.IGNORECASE
+)
 _POINTER = re.compile(
     r"\b(?:it|them|they|those|these|this|that(?! (?:I|are|is))|only|in there)\b", re.I
 )
@@ -202,7 +204,8 @@ _SAVED_WHAT = re.compile(
     re.IGNORECASE,
 )
 _OF_TIME = re.compile(
-    r"(?:between|since|during|before|after|in|at|over|around|until|last|this|while|when)\b", re.I
+    r"(?:between|since|during|before|after|in|at|over|around|until|last|this|that|while|when)\b",
+    re.I,
 )
 _READ_WHEN = re.compile(
     rf"what (?:did|have|was|had) I (?:been )?(?:{_SAVING}) "

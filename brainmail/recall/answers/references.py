@@ -76,6 +76,7 @@ _A_FEW_WORDS = r"(?: (?!(?:is|was|are|were|done|read|later|to|can|should)\b)[\w+
 _SEQUEL = re.compile(
     rf"(?:and )?(?:the rest|all|(?:open )?the {_ORDINAL}(?: {THING})?"
     rf"|(?:just |only )?the(?:{_A_FEW_WORDS} ones?| ones? (?:about|on|from|by){_A_FEW_WORDS})"
+    r"|(?:\w+, )?I meant (?!to )[^.?!]{1,40}"
     rf"|(?:give|show) me (?:an? |the |some |another )?{ASPECT.pattern}"
     rf"|(?:any|other)(?:{_A_FEW_WORDS})? (?:posts|articles|papers)(?:{_A_FEW_WORDS})?)"
     r"(?: of them)?(?:,? please)?",
