@@ -80,7 +80,7 @@ class Recall:
         own, zone = searcher(self), self._config.zone
         reranker = self._reranking.reranker()
         gatherer = Gatherer(self._index, own, reranker, self.related, zone, remark)
-        return Asker(self._library, own, gatherer.gather, self._model, view, zone, listener)
+        return Asker(self._library, own, gatherer, self._model, view, zone, listener)
 
     def search(
         self,

@@ -468,3 +468,14 @@ def test_that_month_is_the_one_of_the_item_under_discussion(ask):
         "You saved 3 items from 1 June 2025 to 30 June 2025."
     )
     assert ask("sorry, I meant in March").text.startswith("You saved 13 items from 1 March 2025")
+
+
+def test_how_many_with_no_noun_goes_on_from_the_last_count(ask):
+    ask("How many did I save about the beehive?")
+    assert ask("how many from June?").text.startswith("Nothing that you saved from 1 June")
+    assert ask("how many did I save in June?").text.startswith("You saved 3 items from 1 June")
+
+
+def test_a_length_is_no_subject():
+    parsed = parse_inquiry("unread posts under 5 minutes", TODAY, lambda name, value: False)
+    assert parsed.inquiry.stored() == {"kind": "post", "states": ("unread",), "max_minutes": 5}

@@ -477,13 +477,50 @@ def test_a_real_model_takes_the_schema_of_a_step_and_adds_no_unmarked_number(hom
     assert set(re.findall(r"\d{3,}", vouched)) <= {"1902", str(datetime.now(UTC).year)}
 
 
+def lookup(**fields):
+    blank = dict.fromkeys(("kind", "source", "since", "until", "period_of", "order"), "")
+    blank |= {"states": [], "about": [], "not_about": [], "limit": 0, "max_minutes": 0}
+    return {"wants": "list"} | blank | fields
+
+
 def test_a_plan_may_leave_a_question_on_the_library_to_code(brain, model):
-    steps = [{"action": "library", "query": each} for each in ("Tally!", "How many did I save?")]
-    plan(model, *steps, then="You saved 2 items.")
+    plan(model, {"action": "library"}, lookup(wants="count"), then="You saved 2 items.")
     answer = brain.recall.ask("Has my hoard grown to an embarrassing size?")
     assert (answer.text, answer.model) == (f"You saved {len(brain.items())} items in all.", None)
-    assert "not understood" in model.prompts[-1]
-    assert len(brain.recall.ask("list them", history=[answer]).sources) == len(brain.items())
+
+
+def test_a_large_model_reads_a_follow_up_on_the_library_from_the_questions_alone(brain, model):
+    plan(model, lookup(wants="count", about=["tides"], states=["starred"]), then="")
+    first = brain.recall.ask("What did I save about tides?")
+    assert not model.requests
+    second = brain.recall.ask("how many have I starred?", history=[first])
+    assert second.text.startswith("You have no starred items about “tides”.")
+    (prompt,) = model.prompts
+    assert '"about": ["tides"]' in prompt and TIDES not in prompt
+    forget.forget(brain, forget.plan_for(brain, first.question_id))
+    assert not brain.recall.answer(second.id)
+
+
+@pytest.mark.parametrize(
+    "answer", ["no JSON", {"wants": "count"}, lookup(since="May"), lookup(states=["lost"])]
+)
+def test_the_rules_reading_stands_if_the_model_gives_no_lookup(brain, model, answer):
+    plan(model, answer, then="")
+    first = brain.recall.ask("What did I save about tides?")
+    second = brain.recall.ask("how many of those are unread?", history=[first])
+    assert second.text.startswith("You have 1 unread item about “tides”.")
+
+
+def test_words_that_were_no_subject_are_looked_for_in_the_texts(brain, model):
+    plan(model, lookup(wants="other"), "", then="")
+    answer = brain.recall.ask("what do I have about Zorblat's formative hometown")
+    assert "lookup" in model.prompts[0] and "inquiry" not in answer.listing
+
+
+def test_a_private_question_is_not_sent_to_be_read(brain, model):
+    plan(model, lookup(), then="")
+    answer = brain.recall.ask('What did I save about "wifi password: hunter2zz"?')
+    assert "inquiry" in answer.listing and not model.requests
 
 
 def test_a_sentence_that_sums_up_two_is_cited_at_both(brain, model):

@@ -2,10 +2,9 @@
 
 import re
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
-from functools import partial
 
 from brainmail.library.item import Item, origins
 from brainmail.library.library import Library
@@ -13,14 +12,14 @@ from brainmail.models.client import AnswerRejected, ModelClient, ModelUnavailabl
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.answer import Answer, AnswerText, Citation, OnText
 from brainmail.recall.answers.evidence import Evidence, Paragraph
-from brainmail.recall.answers.planner import MOST_CHOSEN, LookUp, Planner, View
+from brainmail.recall.answers.gatherer import Gatherer
+from brainmail.recall.answers.interpreting import interpret
+from brainmail.recall.answers.planner import MOST_CHOSEN, Planner, View
 from brainmail.recall.answers.prompting import Asked, reading_for
 from brainmail.recall.answers.quoting import answer_in_quotes, decline, quote
 from brainmail.recall.answers.writer import Writer
 from brainmail.recall.search.searcher import Searcher
 from brainmail.text.wording import clipped
-
-Gather = Callable[[str, Sequence[Answer], Sequence[Item | None]], Evidence]
 
 _RETRACTED = "Disregard the above: your saves do not bear out most of the model's answer."
 _RAN_OUT = "The model reached its limit on an answer's length here. Ask for one part at a time."
@@ -41,7 +40,7 @@ class Asker:
         self,
         library: Library,
         searcher: Searcher,
-        gather: Gather,
+        gatherer: Gatherer,
         model: ModelClient | None,
         view: View,
         zone: tzinfo,
@@ -50,7 +49,7 @@ class Asker:
         """`view` is all that the model may look things up in."""
         self._library = library
         self._timeline = library.timeline
-        self._gather = gather
+        self._gatherer = gatherer
         self._searcher = searcher
         self._model = model
         self._view = view
@@ -65,13 +64,15 @@ class Asker:
         id, draft = uuid.uuid4().hex, self._draft
         chat = next((answer.chat for answer in reversed(history) if answer.chat), id)
         history = [answer for answer in history if self._is_kept(answer.id)]
-        gather = partial(self._gathered, self._to_search_with(history), context_items)
-        evidence = gather(question)
+        evidence = self._gatherer.gather(question, self._to_search_with(history), context_items)
+        if evidence.may_be_misread:
+            evidence = self._read_again(question, history) or evidence
+        self._take_in(evidence)
         writer = self._model if self._is_for_the_model(question, evidence) else None
         written_from = None
         if writer:
             asked = self._asked(question, self._sendable(writer, history), evidence, context_items)
-            choices = self._choices(writer, asked, evidence, gather)
+            choices = self._choices(writer, asked, evidence)
             written_from = self._write(writer, asked, evidence, choices)
         if written_from and written_from.is_exact:
             evidence, written_from = written_from, None
@@ -93,13 +94,26 @@ class Asker:
             entries=tuple(draft.entries),
         )
 
-    def _gathered(
-        self, history: Sequence[Answer], listed: Sequence[Item | None], question: str
-    ) -> Evidence:
-        evidence = self._gather(question, history, listed)
+    def _take_in(self, evidence: Evidence) -> None:
         self._draw_on([source.item for source in evidence.sources])
         self.drawn_on += evidence.drawn_on
-        return evidence
+
+    def _read_again(self, question: str, history: Sequence[Answer]) -> Evidence | None:
+        """Return the evidence for the question as a large model reads it, if one can be asked."""
+        model = self._model
+        if not model or secrets_in(question) or self._searcher.seems_private(question):
+            return None
+        try:
+            if not model.can_plan:
+                return None
+            self._listener.progress("Reading the question")
+            history = self._sendable(model, history)
+            asked = interpret(model, question, history, self._searcher.today())
+        except (ModelUnavailable, AnswerRejected):
+            return None
+        self.drawn_on += (answer.id for answer in history)  # whose subject it may have kept
+        gatherer = self._gatherer
+        return gatherer.answer(asked) if asked else gatherer.from_the_texts(question)
 
     def _to_search_with(self, history: Sequence[Answer]) -> Sequence[Answer]:
         """A subject is embedded with the next question, which may be done on another machine."""
@@ -179,9 +193,7 @@ class Asker:
         elif wrote and not declined:
             self._listener.remark("Quoting, as your saves do not bear out the model's answer.")
 
-    def _choices(
-        self, model: ModelClient, asked: Asked, evidence: Evidence, gather: LookUp
-    ) -> Iterator[Evidence]:
+    def _choices(self, model: ModelClient, asked: Asked, evidence: Evidence) -> Iterator[Evidence]:
         """Yield what the model is to read, and then what else it may if that has no answer.
 
         The server still holds a follow-up's items from the last turn, unless a plan comes between.
@@ -190,12 +202,14 @@ class Asker:
         at_hand = [each for each in found if each.item.id in evidence.at_hand]
         if at_hand:
             yield _as_prose(evidence, at_hand)
-        planner = Planner(model, self._view, asked, self._listener.progress, gather)
+        planner = Planner(model, self._view, asked, self._listener.progress)
         chosen = planner.choose(found) if model.can_plan else []
-        planned = planner.exact or _as_planned(evidence, found, chosen, planner.scope_of(chosen))
-        if planner.exact or {each.item.id for each in planned.sources} - {
-            each.item.id for each in at_hand
-        }:
+        again = planner.is_on_the_library and self._read_again(asked.question, asked.history)
+        if again and again.is_exact:
+            self._take_in(again)
+            yield again
+        planned = _as_planned(evidence, found, chosen, planner.scope_of(chosen))
+        if {each.item.id for each in planned.sources} - {each.item.id for each in at_hand}:
             yield planned
 
     def _unsent(self, evidence: Evidence) -> list[Paragraph]:

@@ -28,6 +28,7 @@ class Evidence:
     quoted: Sequence[Paragraph] = ()  # the rest of the answer, if no model writes it
     is_list: bool = False  # every source is to be listed, whatever a model writes
     is_exact: bool = False  # code answers it, and no model
+    may_be_misread: bool = False  # it is exact, but the rules guessed what was asked
     scope: str = ""  # the period and subject understood, as a sentence ahead of a model's answer
     is_sure: bool = True  # else a model that finds no answer in the sources is believed
     is_doubted: bool = False  # the quotes are only the closest, and say so

@@ -79,6 +79,7 @@ _THE_NEXT_ONE = re.compile(
     r"(?:(?:one )?(?:before|after) (?:that|it)|(?:next|previous) one)\W*",
     re.IGNORECASE,
 )
+_BARE = re.compile(r"(?:how many|any)\b(?!.*\b(?:sav|total|all\b|altogether))", re.IGNORECASE)
 _POINT = re.compile(r"^(?:-|\d+[.)]) ", re.MULTILINE)
 _FEW_WORDS = 3  # a question with no more may lean on the last answer without saying so
 
@@ -349,7 +350,9 @@ class Gatherer:
         if (len(in_play) == 1 or not is_next) and (details := self._details(parsed, in_play)):
             return replace(details, listing={"pointed": True})
         has_period = bool(asked.first or asked.last)
-        is_sequel = parsed.points_back or not parsed.stands_alone
+        # "How many from May?" and "how many did I read?" do not say how many of what.
+        is_bare = is_next and not (asked.kind or asked.subjects) and _BARE.match(question)
+        is_sequel = parsed.points_back or is_bare or not parsed.stands_alone
         # Later on, only what no article could answer goes back to the list.
         is_topic = any(self._library.count(Selection(topic=each)) for each in asked.subjects)
         is_near = is_next or (is_topic and bool(history) and "pointed" in history[-1].listing)
@@ -357,12 +360,15 @@ class Gatherer:
         if earlier and is_sequel and is_of_list:
             narrowing = parsed.points_back or not (carries_on(question) or _NO.match(question))
             asked = asked if narrowing else self._in_place_of_the_source(asked, earlier)
-            return _after(self._answer(asked.after(earlier, narrowing=narrowing)), before)
+            evidence = self.answer(asked.after(earlier, narrowing=narrowing))
+            is_plain = asked == Inquiry(first=asked.first, last=asked.last) and carries_on(question)
+            return _after(replace(evidence, may_be_misread=not is_plain), before)
         if in_play and parsed.points_back and not (earlier or parsed.is_own):
             return None  # "Is it still open?" is not asked of the whole library.
         if not (parsed.stands_alone or parsed.is_own or (has_period and not asked.subjects)):
             return None
-        evidence = self._answer(asked)
+        evidence = self.answer(asked)
+        evidence = replace(evidence, may_be_misread=evidence.may_be_misread or is_next)
         # "Who wrote the Paxos paper?" may be answered by an article.
         is_found = evidence.sources and not evidence.lead.startswith("I know of no")
         is_found = is_found or (asked.wants == "count" and asked.kind in ("post", "item"))
@@ -374,13 +380,13 @@ class Gatherer:
         """Go on with a list: "the rest", "the one before that", or the same for all time."""
         more, shown = _THE_REST.fullmatch(question), before.listing.get("shown", 0)
         if earlier.end and _THE_NEXT_ONE.fullmatch(question):
-            return self._answer(replace(earlier, limit=shown + 1), shown)
+            return self.answer(replace(earlier, limit=shown + 1), shown)
         if more and (more["rest"] or (is_next and len(before.citations) > 1)):
             limit = earlier.limit and (sys.maxsize if more["rest"] else shown + earlier.limit)
             asked = replace(earlier, wants="", whole=bool(more["rest"]), limit=limit)
-            return self._answer(asked, shown)
+            return self.answer(asked, shown)
         if is_next and drops_the_period(question):
-            return self._answer(replace(earlier, first="", last=""))
+            return self.answer(replace(earlier, first="", last=""))
         return None
 
     def _in_place_of_the_source(self, asked: Inquiry, earlier: Inquiry) -> Inquiry:
@@ -389,9 +395,14 @@ class Gatherer:
         is_source = any(self._searcher.exists(each, name) for each in ("site", "author") if name)
         return replace(asked, subjects=(), source=name) if earlier.source and is_source else asked
 
-    def _answer(self, asked: Inquiry, shown: int = 0) -> Evidence:
+    def answer(self, asked: Inquiry, shown: int = 0) -> Evidence:
         selected = self._selector.select(asked)
-        return Catalogue(self._library, self._zone, asked, selected).evidence(shown)
+        evidence = Catalogue(self._library, self._zone, asked, selected).evidence(shown)
+        # A subject that finds nothing may be words that were none.
+        return replace(evidence, may_be_misread=bool(asked.subjects and not selected.items))
+
+    def from_the_texts(self, question: str) -> Evidence:
+        return self._facts.afresh(question)
 
     def _details(self, parsed: ParsedQuestion | None, items: list[Item]) -> Evidence | None:
         """Answer "when did I save it?" and "who wrote it?"."""

@@ -41,6 +41,7 @@ class Inquiry:
     by_finishing: bool = False  # nor is it here
     end: str = ""  # one of _ENDS
     limit: int = 0
+    max_minutes: int = 0  # to read
     whole: bool = False  # all of the list at once
 
     @property
@@ -122,7 +123,8 @@ _STATES = _table(
     open=rf"open(?! source)|outstanding|pending|unfinished|undone|remaining"
     rf"|{_NOT} (?:done|finished|completed)",
     done=r"(?:mark(?:ed)? (?:as )?)(?:done|read)|done|finish(?:ed)?|completed?|already read"
-    r"|(?<=have I )(?:\w+ly |already |ever )?read(?=(?: yet| so far)?\W*$)|read already|ticked off",
+    r"|(?<=have I )(?:\w+ly |already |ever )?read(?=(?: yet| so far)?\W*$)|read already|ticked off"
+    r"|(?<=many did I )read(?=\W*$)",
     starred=r"star(?:red|s)?|favou?rite[ds]?",
     snoozed=r"snoozed?",
     failed=r"failed(?: to (?:load|download))?|broken|dead",
@@ -149,6 +151,13 @@ _ENDS = _table(
     longest="longest",
     shortest=r"shortest|quickest|(?<=¤  )(?:short|quick)|(?:short|quick)(?= +(?:¤|ones\b))",
 )
+# What a model may choose from, by field.
+CHOICES = {
+    "wants": ("list", "count", "months", *DETAILS),
+    "kind": (*_KINDS,),
+    "states": (*_STATES,),
+    "end": (*_ENDS,),
+}
 _NUMBERS = CARDINALS[1:10]
 _LIMIT = rf"\b(?:[1-9]\d?|{'|'.join(_NUMBERS)}|few)\b"
 _OWN = re.compile(
@@ -159,7 +168,7 @@ _OWN = re.compile(
     re.IGNORECASE,
 )
 _FRAME = re.compile(
-    rf"\b(?:{_SAVING}|have|had|got|get|give|tell|find|see|want|like|need|remind|please|pls|thanks"
+    rf"\b(?:{_SAVING}|have|had|got|get|give|gimme|tell|find|see|want|like|need|remind|please|pls|thanks"
     r"|ok(?:ay)?"
     r"|hey|hi|total|altogether|far|still|yet|left|ever|already|just|currently|now|right|exactly"
     r"|mostly|main|top|often|ones?|new|whole|full|every|instead|time|times|come|came|whats|many"
@@ -189,6 +198,7 @@ _POINTER = re.compile(
 )
 _THE_ONES = re.compile(r"\b(?:just|only) the ones\b|^(?:the|which) ones\b", re.IGNORECASE)
 _FINISHED = re.compile(r"\b(?:finish(?:ed)?|completed?|done|ticked off) $", re.IGNORECASE)
+_UNDER_MINUTES = re.compile(r"\b(?:under|less than|up to|at most) (\d{1,3}) min(?:ute)?s?\b", re.I)
 _NOT_ABOUT = re.compile(r"\b(?:(?:that )?(?:are|is|were)(?: not|n['’]?t)|not) $", re.IGNORECASE)
 _SOMEONE_ELSE = re.compile(r"\b(?:he|his|she|her)\b", re.IGNORECASE)
 _WHICH_ONE = re.compile(r"(?:and )?which (?:ones?|is|was)\b", re.IGNORECASE)
@@ -268,6 +278,9 @@ class _Words:
             self._set(first=first, last=last, by_publication=is_published)
 
     def take_names(self) -> None:
+        if length := _UNDER_MINUTES.search(self._rest):
+            self._rest = self._rest.replace(length[0], _TAKEN)
+            self._set(max_minutes=int(length[1]))
         if (about := _ABOUT.search(self._rest)) and (subject := self._take_after(about)):
             subject = re.sub(r"\b(or|and) (?:on|about) ", r"\1 ", subject)
             if denial := _NOT_ABOUT.search(self._rest, 0, about.start()):

@@ -25,15 +25,12 @@ from brainmail.models.client import (
 from brainmail.models.context import fit_blocks
 from brainmail.models.tasks import object_schema
 from brainmail.recall.answers.answer import Citation, OnText
-from brainmail.recall.answers.evidence import Evidence
 from brainmail.recall.answers.prompting import Asked, body, heading, notes_on
 from brainmail.recall.graph import Neighbour
 from brainmail.recall.search.searcher import Searcher
 from brainmail.templating import render
 from brainmail.text.dates import DatePhrase
 from brainmail.text.wording import clipped
-
-LookUp = Callable[[str], Evidence]  # what code makes of a question
 
 MOST_STEPS = 4
 MOST_CHOSEN = 12
@@ -51,7 +48,6 @@ _WORDS = ("query", "since", "until", "topic", "author")
 _BLANK = re.compile(r"\W*|none|null|n/a|YYYY-MM-DD", re.IGNORECASE)
 _LABEL = re.compile(r"\W*([A-Za-z]+)(?:[.:)\]]|\s*$)")  # "A", or "A. Its title"
 _AFTER_TITLE = re.compile(r" \([^()]*saved \d{4}-.*")  # in an item's line, if all of it is copied
-_NOT_UNDERSTOOD = "That was not understood. Put it in the words of the examples, or search."
 # A small model fills in every field that it is shown, so filters have a step of their own.
 _ACTIONS = ("search", "filter", "open", "related", "library", "answer")
 
@@ -77,16 +73,8 @@ class View:
 class Planner:
     """Plans for one question. Items go by letters, since the user's numbers mean other things."""
 
-    def __init__(
-        self,
-        model: ModelClient,
-        view: View,
-        asked: Asked,
-        progress: OnText,
-        look_up: LookUp,
-    ) -> None:
-        self.exact: Evidence | None = None  # code's answer, if the question is on the library
-        self._look_up = look_up
+    def __init__(self, model: ModelClient, view: View, asked: Asked, progress: OnText) -> None:
+        self.is_on_the_library = False  # the model found the question to be for code
         self._model = model
         self._view = view
         self._asked = asked
@@ -108,9 +96,10 @@ class Planner:
             if not step or step in steps:
                 break
             steps.append(step)
+            self.is_on_the_library = step.get("action") == "library"
             if step.get("action") == "answer":
                 return self._named(step)[:MOST_CHOSEN]
-            if (done := self._do(step)) is None or self.exact:
+            if (done := self._do(step)) is None:
                 break
             results, texts = done
             latest = [*results, *latest]
@@ -160,10 +149,6 @@ class Planner:
         action, named = step.get("action"), self._named(step)
         if action in ("search", "filter"):
             return self._search(*(_words(step.get(name)) for name in _WORDS))
-        if action == "library" and (question := _words(step.get("query"))):
-            evidence = self._look_up(question)
-            self.exact = evidence if evidence.is_exact and evidence.listing else None
-            return [], [_NOT_UNDERSTOOD]
         if action == "open" and named:
             return named[:_MOST_OPENED], [self._open(each) for each in named[:_MOST_OPENED]]
         if action == "related" and named:

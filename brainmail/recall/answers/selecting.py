@@ -105,9 +105,9 @@ class Selector:
             asked.by_publication or is_finished_then or asked.kind == "todo"
         )
         span = Span.of_days(first, last, self._zone) if is_saved_then else None
-        items = self._library.items(Selection(saved=span))
+        items = self._library.items(Selection(saved=span, max_minutes=asked.max_minutes or None))
         # Nothing may be learnt of a hidden item but when it was saved, and whether it is done.
-        if asked.source or asked.subjects or asked.kind not in ("", "item"):
+        if asked.source or asked.subjects or asked.max_minutes or asked.kind not in ("", "item"):
             items = [item for item in items if not self._library.hides(item)]
         if is_finished_then:
             days = Span.of_days(first, last, self._zone)
@@ -129,6 +129,7 @@ class Selector:
         if asked.source:
             selected.items = [item for item in selected.items if _is_from(item, asked.source)]
             selected.about += f" from “{asked.source}”"
+        selected.about += f" of at most {asked.max_minutes} minutes" * bool(asked.max_minutes)
         if period:
             selected.period = f"{_what_happened(asked)} {period}"
         fitting = {item.id for item in selected.items if self._is_a(asked.kind, item)}
