@@ -128,7 +128,7 @@ class _JointReading:
         named = {n for each in alike for n in each.numbers}
         found = [n for c in self._by_rules.commands if c.verb == verb for n in c.numbers]
         held = (asked_to_delete(question) for _, question in self._by_rules.doubts)
-        found += [n for numbers in held for n in numbers if verb in ("delete", "done")]
+        found += [n for numbers in held for n in numbers if part.action in ("delete", "skip")]
         return replace(part, numbers=tuple(n for n in found if n not in named))
 
     def _upheld(self, orders: Sequence[Proposal]) -> list[Command]:

@@ -471,3 +471,11 @@ def test_yes_to_a_deletion_may_add_items(brain, answered, smtp):
     assert "reply “yes” to delete 1." in answer and len(brain.items()) == 3
     answered("Yes, and 3 too", proposing(), smtp.messages[-1])
     assert [each.title for each in brain.items()] == ["Sourdough"]
+
+
+@pytest.mark.parametrize(("action", "expected"), [("skip", ["done 2,3"]), ("done", [])])
+def test_what_the_rules_would_not_delete_is_skipped_only_if_the_model_says_so(action, expected):
+    text = "Star 1. Lovely weather here. Delete the rest of the reading"
+    part = ("Delete the rest of the reading", action, "the rest of the reading")
+    found = orders(read(text, proposing(part)))
+    assert [each for each in found if each.startswith("done")] == expected
