@@ -22,14 +22,12 @@ from brainmail.conversation.turns import turns
 from brainmail.errors import BrainmailError, UsageError
 from brainmail.library.item import Item
 from brainmail.mail.replies.commands import Aside, NewNote
-from brainmail.mail.replies.dictation import ON_A_TOPIC
-from brainmail.mail.replies.meanings import Command, less
+from brainmail.mail.replies.meanings import ON_A_TOPIC, Command, less
 from brainmail.outgoing.content import short_title
 from brainmail.privacy.secrets import secrets_in
 from brainmail.recall.answers.quoting import NEAREST
 from brainmail.templating import render
 from brainmail.text.layout import FENCED
-from brainmail.text.todos import asks_to_be_reminded
 from brainmail.text.when import find_whens
 from brainmail.text.wording import clipped, count_of, listed, long_day
 from brainmail.timeline.entry import Entry
@@ -221,7 +219,7 @@ class CommandRunner:
             days = [long_day(r.day) + (f" at {r.at:%H:%M}" if r.at else "") for r in item.reminders]
             its = "Its reminders are" if days[1:] else "Its reminder is"
             day = f" {its} on {listed(days)}." if days else ""
-            if not (day or item.url) and asks_to_be_reminded(text):
+            if not (day or item.url) and note.asks_to_be_reminded:
                 day = " When shall I remind you? Answer with a day."
                 self._response.undated.append(self._thread.number_for(saves))
             elif not (day or item.url) and find_whens(text, clock.now()):

@@ -24,6 +24,7 @@ from brainmail.mail.replies.references import (
     stem_set,
 )
 from brainmail.mail.replies.sentences import is_only_a_day, is_plain_order, is_request, plain_form
+from brainmail.mail.replies.vocabulary import verbs_in
 from brainmail.models.servers import connect
 from brainmail.recall.answers.references import has_loose_pronoun, may_point_nowhere, only_points
 from brainmail.text.todos import find_todos, starts_task
@@ -38,8 +39,6 @@ _MEANT = re.compile(
 _LEANS = re.compile(r"(?:^|\bto )\w+ (?:for |about )?(?:it|them|her|him)\b", re.IGNORECASE)
 _KEEPS = re.compile(r"^(?!.*\bstar\b).*\bkeep\b", re.IGNORECASE | re.DOTALL)
 _SPARES = re.compile(r"\b(?:keep|but|except|apart|only|until|for (?:now|this|a|the))\b", re.I)
-# After an answer, these speak of its words if they name no item of the mail.
-_ASKS_FOR_WORDS = re.compile(r"(?:\w+,? ){0,3}(?:more|tl;?dr|summar\w+|gist|expand)\b", re.I)
 _WHICH_CHANGE = "Say what to take back too, as in “unstar 6, star 5”."
 _FIRST_UNLISTED = 9000  # for the rules, which know items by number; no mail has so many
 _MOVABLE = ("done", "skip", "star", "snooze", "undone", "unstar", "unremind", "delete")
@@ -69,11 +68,17 @@ def request_in(brain: Brain, reply: Entry, thread: Thread, response: AnswerMail)
     if not (read := _with_a_model(brain, bare, request, thread, listing, response)):
         read = _with_unlisted(brain, text, request, thread, listing)
         read = _with_sequel(read, listing)
-    is_only_unclear = read.doubts and read == ReplyCommands(doubts=read.doubts)
-    if is_only_unclear and thread.answers and _ASKS_FOR_WORDS.match(bare):
+    if thread.answers and _only_asks_for_words(read, bare):
         return ReplyCommands(question=bare)
     read = replace(_with_its_item(read), commands=(*_keeping(read.commands, thread, bare),))
     return _with_topic_in_doubt(read, bare, listing)
+
+
+def _only_asks_for_words(request: ReplyCommands, text: str) -> bool:
+    """Whether it wants more on something that is no item, and so is on the last answer's words."""
+    verbs = {verb for verb, _ in verbs_in(text.lower())}
+    is_unclear = request.doubts and request == ReplyCommands(doubts=request.doubts)
+    return bool(is_unclear and (verbs or "?" in text) and verbs <= {"more", "full"})
 
 
 def _with_topic_in_doubt(request: ReplyCommands, text: str, listing: Listing) -> ReplyCommands:

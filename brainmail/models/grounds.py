@@ -38,6 +38,8 @@ _MOST_PASSAGES = 3
 _LONGEST_RUN = 4
 _LONGEST_PASSAGE = 600  # characters
 _WORTH_OF_WORDING = 0.5  # beside that, if it has all of the words in their order too
+_WORTH_OF_A_TITLE = 0.5  # of the share that only its source's title holds
+_WORTH_OF_BEING_LIKELY = 0.05  # for a source in which the sentence found its grounds
 _COST_OF_A_TERM = 0.006
 _COST_OF_A_HEADING = 0.1  # or of any other line that is no sentence, or of ending in a colon
 _FURTHER_SOURCE = 0.25  # the share that another source must add, to be cited too
@@ -295,43 +297,43 @@ class Grounds:
         return self._weight(terms) < _LEAST_CLAIM * (3 if claim.endswith(":") else 1)
 
     def _to_cite(self, claim: str, chosen: list[int]) -> tuple[Ground, ...]:
-        """Return the best stretch of each source that adds enough to those before it."""
+        """Return the best run of sentences, and any of another source that adds enough to it."""
         # An everyday word is no reason to take in one more sentence.
         worths = self._worths(self._claimed(claim))
         worth = {term: each * self._weight({term}) for term, each in worths.items()}
-        cited: list[Ground] = []
-        whole = math.fsum(worth.values())
-        for at in sorted(chosen, key=lambda at: self._passages[at].part == "about"):
-            if self._source(at) in (each.source for each in cited):
-                continue
-            held = self._held_by(run := self._best_run(at, claim, worth, whole))
-            added = math.fsum(worth.pop(term) for term in held & worth.keys())
-            if not cited or added >= _FURTHER_SOURCE * whole:
-                cited.append(self._joined(run))
-        return tuple(cited)
+        whole, pairs = math.fsum(worth.values()), {*pairwise(_words(claim))}
+        likely = {*map(self._source, chosen)}
 
-    def _best_run(self, like: int, claim: str, worth: dict[str, float], whole: float) -> range:
-        """Return the neighbouring passages that hold most, in the same part of the same source."""
-        place = self._passages[like].source, self._passages[like].part
-
-        pairs = {*pairwise(_words(claim))}
+        def share(terms: set[str]) -> float:
+            return math.fsum(worth[term] for term in terms & worth.keys()) / whole
 
         def merit(run: range) -> float:
-            held, texts = self._held_by(run), [self._passages[at].text for at in run]
-            share = math.fsum(worth[term] for term in held & worth.keys()) / whole
+            held, source = self._held_by(run), self._source(run[0])
+            texts = [self._passages[at].text for at in run]
             in_order = pairs.intersection(pairwise(_words(" ".join(texts))))
-            share += _WORTH_OF_WORDING * len(in_order) / max(len(pairs), 1)
             loose = sum(not is_finished(text) for text in texts if not text.endswith(":"))
-            loose += texts[-1].endswith(":")
-            return share - _COST_OF_A_TERM * len(held) - _COST_OF_A_HEADING * loose
+            return (
+                share(held)
+                + _WORTH_OF_A_TITLE * share(self._titles[source] - held)
+                + _WORTH_OF_WORDING * len(in_order) / max(len(pairs), 1)
+                + _WORTH_OF_BEING_LIKELY * (source in likely)
+                - _COST_OF_A_TERM * len(held)
+                - _COST_OF_A_HEADING * (loose + texts[-1].endswith(":"))
+            )
 
-        starts = (
-            at
-            for at, passage in enumerate(self._passages)
-            if (passage.source, passage.part) == place and not self._held[at].isdisjoint(worth)
-        )
-        runs = (run for start in starts for run in self._runs_from(start))
-        return max(runs, key=merit, default=range(like, like + 1))
+        # A title is cited only for a sentence that rests on nothing else.
+        is_on_text = any(self._passages[at].part != "about" for at in chosen)
+        starts = [at for at, each in enumerate(self._passages) if each.part != "about"]
+        runs = [run for at in (starts if is_on_text else chosen) for run in self._runs_from(at)]
+        cited: list[Ground] = []
+        while runs := [run for run in runs if not self._held[run[0]].isdisjoint(worth)]:
+            best = max(runs, key=merit)
+            if cited and share(self._held_by(best)) < _FURTHER_SOURCE:
+                break
+            cited.append(self._joined(best))
+            worth = {term: each for term, each in worth.items() if term not in self._held_by(best)}
+            runs = [run for run in runs if self._source(run[0]) in likely - {cited[-1].source}]
+        return tuple(cited)
 
     def _runs_from(self, start: int) -> Iterator[range]:
         """Yield ever longer runs, which end at a cut or a fence: the item has no such text."""

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 from typing import TYPE_CHECKING, Literal
 
 from brainmail.library.item import Item
-from brainmail.text.wording import clipped, count_of
+from brainmail.text.wording import clipped, minutes_or_hours
 
 if TYPE_CHECKING:
     from brainmail.library.reactions import Offer
@@ -99,8 +99,7 @@ def numbered(sections: Sequence[MailSection]) -> list[MailSection]:
 
 
 def reading_time(items: "Sequence[Item | Offer]") -> str:
-    minutes = sum(item.minutes for item in items)
-    return count_of(minutes, "minute") if minutes < 120 else f"{round(minutes / 60):,} hours"
+    return minutes_or_hours(sum(item.minutes for item in items))
 
 
 def to_do_name(item: Item, day: date, zone: tzinfo) -> str:

@@ -34,11 +34,10 @@ _MAY_HAVE_A_DATE = re.compile(
 )
 _QUOTED = re.compile(r"“[^”]*”|\"[^\"\n]*\"|```.*?```|`[^`\n]*`|^>[^\n]*|\w+://\S+", re.S | re.M)
 _BULLET = re.compile(r"\s*(?:[-*•–]\s+|\d{1,2}[.)]\s+)?(?P<box>\[[ xX]?\]|[☐☑✓✔✅])?\s*")
-_REMIND_ME = r"\b(?:remind|nudge|nag|ping) me\b(?! of)"
 # A date cannot be left out after these, or before an "'s".
 _NEEDS_ITS_DATE = re.compile(r"\b(?:to|from|of|is|are|was|the|and|or|between|not) $", re.I)
 _ASKS = re.compile(
-    rf"{_REMIND_ME}|^\W*(?:reminder|to[ -]?dos?"
+    r"\b(?:remind|nudge|nag|ping) me\b(?! of)|^\W*(?:reminder|to[ -]?dos?"
     r"|tasks?)\b(?! (?:apps?|lists? are))"
     r"|\b(?:don'?t|do not|mustn'?t|must not) (?:let me )?forget\b(?! that)|(?<!i )\bremember to\b"
 )
@@ -113,10 +112,6 @@ def find_todos(text: str, written: datetime, *, beside_link: bool = False) -> li
     if clauses[1].whens:
         return [_on_the_day_of(clauses[0], clauses[1], when) for when in days]
     return _with_occasion(days, clauses[0], clauses[1], written)
-
-
-def asks_to_be_reminded(text: str) -> bool:
-    return bool(re.search(rf"{_REMIND_ME} (?:to|about) ", text, re.IGNORECASE))
 
 
 def as_true_at(task: str, written: datetime, now: datetime) -> str:

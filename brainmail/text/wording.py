@@ -22,6 +22,10 @@ def clipped(text: str, length: int) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:") + "…"
 
 
+def minutes_or_hours(minutes: int) -> str:
+    return count_of(minutes, "minute") if minutes < 120 else f"{round(minutes / 60):,} hours"
+
+
 def long_day(day: date) -> str:
     return f"{day:%A} {short_day(day)}"
 

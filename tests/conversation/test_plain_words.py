@@ -321,7 +321,10 @@ def test_i_meant_after_an_answer_mends_the_question(brain, digest, say):
     assert said(answer).startswith("You saved 3 items") and len(brain.items()) == 3
 
 
-def test_a_wish_for_more_that_names_no_item_goes_on_from_the_answer(digest, say):
+@pytest.mark.parametrize(
+    ("words", "is_asked"), [("more on the fifth point pls", True), ("delete the ninth one", False)]
+)
+def test_a_wish_for_more_that_names_no_item_goes_on_from_the_answer(digest, say, words, is_asked):
     (answer,) = say(reply_to(digest, "Why does high tide come late?"))
-    (answer,) = say(reply_to(answer, "more on the shallow part pls"))
-    assert "Nothing was done" not in said(answer)
+    (answer,) = say(reply_to(answer, words))
+    assert ("Nothing was done" not in said(answer)) == is_asked

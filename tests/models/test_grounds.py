@@ -230,3 +230,11 @@ def test_of_two_passages_with_its_words_a_sentence_cites_the_one_in_their_order(
     text = "The old ABI is hard to use, C aside.\nIn new code, use the C ABI for all such calls."
     (passage,) = Grounds([ShownItem("Notes", text)]).judge("Use the C ABI.").passages
     assert passage.text.startswith("In new code")
+
+
+def test_a_sentence_goes_to_the_source_that_says_it_whichever_was_cited_last():
+    breakers = ShownItem("Breakers", "One shard may be overloaded. Adding retries will not help.")
+    keys = ShownItem("Hot keys", "They overload their shard early. Adding shards will not help.")
+    claim = "Hot keys overload their shard early, and adding shards will not help."
+    verdict = Grounds([breakers, keys]).judge(claim, [Ground(0, "text", 0, "")])
+    assert [passage.source for passage in verdict.passages] == [1]

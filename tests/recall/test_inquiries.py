@@ -47,6 +47,11 @@ def labelled(word):
         ("What did I save over xmas?", {"first": "2024-12-24", "last": "2024-12-31"}),
         ("Which posts from May have I finished?", {"kind": "post", "states": ("done",), **MAY}),
         ("What did I finish in May?", {"states": ("done",), "by_finishing": True, **MAY}),
+        (
+            "what are the main themes in my bee posts?",
+            {"wants": "overview", "kind": "post", **labelled("bee")},
+        ),
+        ("how many posts a month do I save on average?", {"wants": "months", "kind": "post"}),
         ("my bee-related posts", {"kind": "post", **labelled("bee")}),
         ("What did I save about Go in May?", {"subjects": ("Go",), **MAY}),
         ("In May, what did I save on tail latency?", {"subjects": ("tail latency",), **MAY}),
@@ -479,3 +484,10 @@ def test_how_many_with_no_noun_goes_on_from_the_last_count(ask):
 def test_a_length_is_no_subject():
     parsed = parse_inquiry("unread posts under 5 minutes", TODAY, lambda name, value: False)
     assert parsed.inquiry.stored() == {"kind": "post", "states": ("unread",), "max_minutes": 5}
+
+
+def test_same_for_another_subject_and_the_time_that_is_left(ask):
+    left = ask("how many hours of reading do I have left?")
+    assert left.text.endswith("They take 42 minutes to read.")
+    ask("What did I save about tides in June?")
+    assert titles(ask("same for sourdough").sources) == [SOURDOUGH]

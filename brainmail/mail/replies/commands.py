@@ -136,6 +136,10 @@ class NewNote:
     day: str = ""  # the words in it that a model took for its day
     after: int = 0  # the to-do without which it would not say what it is about
 
+    @property
+    def asks_to_be_reminded(self) -> bool:
+        return bool(re.search(r"(?i)\b(?:remind|nudge|nag|ping) me (?:to|about) ", self.text))
+
 
 @dataclass(frozen=True)
 class ReplyCommands:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
+from brainmail.mail.replies.meanings import ON_A_TOPIC
 from brainmail.mail.replies.references import NAMED, REFERENCE_ALONE, Listing, matching
 from brainmail.mail.replies.vocabulary import ITEMS, reply_words, verbs_in, words
 
@@ -45,7 +46,6 @@ _MOST_TOPIC_WORDS = 4
 _MOST_TRIED = 4
 
 RUNNING_ON = ("note", "edit", "highlight")  # their words may be several sentences
-ON_A_TOPIC = ("mute", "unmute", "clear")
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from brainmail.mail.replies.vocabulary import DAY, ITEMS, words, words_beyond
 PRAISE, DISMISS, NOT_NOW, LEAVE, UNREAD = "praise", "dismiss", "not_now", "leave", "unread"
 # What each comes to if there is no such order.
 ALONE = {PRAISE: "star", DISMISS: "done", NOT_NOW: "snooze", UNREAD: LEAVE}
+ON_A_TOPIC = ("mute", "unmute", "clear")  # and on no item
 
 _FEW = 3  # items; beside a doubt, which may be an exception to it, no more are deleted at once
 _WITH_A_DAY = ("move", "back", "save", "keep", "leave")

@@ -12,7 +12,7 @@ from brainmail.recall.answers.evidence import Evidence, Paragraph, in_brief
 from brainmail.recall.answers.inquiry import DETAILS, PAGE, Inquiry
 from brainmail.recall.answers.quoting import gist
 from brainmail.recall.answers.selecting import Selected
-from brainmail.text.wording import clipped, count_of, listed, long_day, short_day
+from brainmail.text.wording import clipped, count_of, listed, long_day, minutes_or_hours, short_day
 from brainmail.timeline import kinds
 from brainmail.timeline.entry import Entry
 
@@ -58,6 +58,9 @@ class Catalogue:
             evidence = Evidence(lead=self._total())
         elif wants == "months":
             evidence = self._by_month()
+        elif wants == "minutes" and len(self._items) > _MOST_SUMMARISED:
+            time = minutes_or_hours(sum(item.minutes for item in self._items))
+            evidence = Evidence(lead=f"{self._total()} They take {time} to read.")
         elif wants == "overview":
             evidence = self._overview()
         elif wants in ("who", "sites", "topics") and len(self._items) > _MOST_SUMMARISED:

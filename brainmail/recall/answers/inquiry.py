@@ -100,15 +100,17 @@ _WANTS = _table(
     months=r"(?:what|which) month(?=.* most)|(?:per|by|each|every|busiest) month(?: on average)?"
     r"|(?:in )?(?:a|an average) month(?! ago)(?: on average)?",
     overview=r"summar(?:i[sz]e|y|ies)|sum up|recap|overview|catch me up|compare|learn(?:ed|t)"
+    r"|(?:main|common|key) (?:themes|ideas|points|takeaways)"
     r"|(?<=did I )learn|(?<=do I )know|let['’]?s (?:talk|chat|discuss)",
     highlights=r"(?:my )?highlight(?:s|ed)?",
     remarks=rf"(?:my )?(?:remarks|annotations)|(?<=did I )(?:{_WRITING})",
     topics=r"topics|subjects|themes|tags|(?:what|which) topic|(?:mostly|mainly) about",
     sites=r"(?:what|which|many|top) (?:web)?(?:sites?|blogs?|domains?|sources?)(?! posts?)|^where",
     who=r"whom?|whose|authors?|writers?|wrote",
-    count=r"how (?:many|much|big|large)|number of|count|(?:(?<=saved )|(?<=have ))more(?= +·)",
+    count=r"how (?:many(?! hours)|much|big|large)|number of|count"
+    r"|(?:(?<=saved )|(?<=have ))more(?= +·)",
     when=r"when(?:['’]?s)?|(?:what|which) (?:day|date|month)|how long ago",
-    minutes=r"how long|reading time",
+    minutes=r"how long|reading time|how many hours(?: of reading)?",
     list=r"list|which ones|show",
 )
 _ADDRESS = re.compile(
@@ -118,7 +120,7 @@ _ADDRESS = re.compile(
 )
 _STATES = _table(
     unread=rf"unread|{_NOT} (?:read|opened|looked at)|(?:left|yet|still|have|need) to read"
-    r"|(?<=are )left(?! to)"
+    r"|(?<=are )left(?! to)|(?<=I have )left(?=\W*$)"
     r"|reading list|backlog|should I read(?: next| first)?",
     open=rf"open(?! source)|outstanding|pending|unfinished|undone|remaining"
     rf"|{_NOT} (?:done|finished|completed)",
@@ -172,7 +174,8 @@ _FRAME = re.compile(
     r"|ok(?:ay)?"
     r"|hey|hi|total|altogether|far|still|yet|left|ever|already|just|currently|now|right|exactly"
     r"|mostly|main|top|often|ones?|new|whole|full|every|instead|time|times|come|came|whats|many"
-    r"|published|written|talk|waiting|different|brainmail|myself|kind of|kinds of|been)\b",
+    r"|published|written|talk|waiting|different|on average"
+    r"|brainmail|myself|kind of|kinds of|been)\b",
     re.IGNORECASE,
 )
 _ABOUT = re.compile(
@@ -191,7 +194,8 @@ _GOES_ON = re.compile(
 )
 _OBJECT = re.compile(r"\bI (?:\w+ )?(?:saved?|bookmark(?:ed)?|add(?:ed)?) (.+)", re.IGNORECASE)
 _OPENER = re.compile(
-    r"^(?:(?:and|but) )?(?:what|how) about |^and |^(?:\w+, )?I meant ", re.IGNORECASE
+    r"^(?:(?:and|but) )?(?:what|how) about |^(?:and )?same for |^and |^(?:\w+, )?I meant ",
+    re.IGNORECASE,
 )
 _POINTER = re.compile(
     r"\b(?:it|them|they|those|these|this|that(?! (?:I|are|is))|only|in there)\b", re.I

@@ -65,7 +65,7 @@ _NEW_SUBJECT = re.compile(
     r"|(?:switching|moving(?: on)?|on) to(?: [\w+#]+){1,3}(?= ?:)) ?[:,.–—-]+ (?=\w)",
     re.IGNORECASE,
 )
-_CARRIES_ON = re.compile(r"(?:and|but|so|what about|how about)\b", re.IGNORECASE)
+_CARRIES_ON = re.compile(r"(?:and|but|so|what about|how about|same for)\b", re.IGNORECASE)
 # In "what delay and jitter does he use?", the "and" only joins two nouns.
 _NEW_CLAUSE = re.compile(
     r"[,;:?.] |\b(?:but|if|when|so|because|before|after|that)\b"

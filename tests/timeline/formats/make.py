@@ -128,6 +128,7 @@ def correct(brain):
     snooze(library, tides, "1w")
     remind.remind(library, passport, "friday 9am")
     curate.mark_done(library, passport)
+    brain.timeline.append("sequel", {}, [passport.id, tides.id])
     personal.star(library, tides)
     personal.annotate(library, tides, "Ask Kim")
     personal.edit(library, tides, "Tides, explained", "For the trip in May")
