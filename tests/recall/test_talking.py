@@ -511,6 +511,13 @@ def test_the_rules_reading_stands_if_the_model_gives_no_lookup(brain, model, ans
     assert second.text.startswith("You have 1 unread item about “tides”.")
 
 
+def test_a_lookup_at_the_calendar_s_ends_has_no_period(brain, model):
+    ends = lookup(wants="count", since="0001-01-01", until="9999-12-31", max_minutes=10**30)
+    plan(model, {"action": "library"}, ends, then="")
+    answer = brain.recall.ask("Has my hoard grown to an embarrassing size?")
+    assert answer.text.endswith("items of at most 10000 minutes.")
+
+
 def test_words_that_were_no_subject_are_looked_for_in_the_texts(brain, model):
     plan(model, lookup(wants="other"), "", then="")
     answer = brain.recall.ask("what do I have about Zorblat's formative hometown")

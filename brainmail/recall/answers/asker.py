@@ -65,7 +65,7 @@ class Asker:
         chat = next((answer.chat for answer in reversed(history) if answer.chat), id)
         history = [answer for answer in history if self._is_kept(answer.id)]
         evidence = self._gatherer.gather(question, self._to_search_with(history), context_items)
-        if evidence.may_be_misread:
+        if evidence.may_be_misread and evidence.is_exact:
             evidence = self._read_again(question, history) or evidence
         self._take_in(evidence)
         writer = self._model if self._is_for_the_model(question, evidence) else None

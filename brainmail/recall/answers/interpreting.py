@@ -21,6 +21,8 @@ from brainmail.text.wording import clipped
 _TOKENS = 250
 _MOST_TURNS = 3
 _LONGEST = 200  # characters, of an earlier question or a subject
+_YEARS = range(1900, 3000)  # a model writes "9999-12-31" for no end
+_MOST_MINUTES = 10_000
 _PERIODS = ("", "saving", "publishing", "finishing")
 
 
@@ -73,7 +75,8 @@ def _as_inquiry(lookup: Mapping[str, Any]) -> Inquiry:
         return clipped(" ".join(visible(str(text)).split()), _LONGEST)
 
     def day(written: str) -> str:
-        return written and date.fromisoformat(written).isoformat()
+        found = written and date.fromisoformat(written)
+        return str(found) if found and found.year in _YEARS else ""
 
     about, excluded = ((*filter(None, map(words, lookup[k])),) for k in ("about", "not_about"))
     states = tuple(chosen("states", each) for each in lookup["states"] if each)
@@ -91,7 +94,7 @@ def _as_inquiry(lookup: Mapping[str, Any]) -> Inquiry:
         by_finishing=lookup["period_of"] == "finishing" and "done" in states,
         end=chosen("end", lookup["order"]),
         limit=max(0, int(lookup["limit"])),
-        max_minutes=max(0, int(lookup["max_minutes"])),
+        max_minutes=min(max(0, int(lookup["max_minutes"])), _MOST_MINUTES),
     )
 
 
