@@ -289,8 +289,8 @@ class CommandRunner:
             return run("skip")
         if verb == "leave":
             return f"Left as it is: {name}"
-        if verb == "undelete" and not item.deleted:  # "bring 2 back"
-            return run("done", undo=True)
+        if verb in ("undelete", "undone"):  # "bring 2 back" may be either
+            return run("delete" if item.deleted else "done", undo=True)
         if verb in _OPTIONS:
             action, option = _OPTIONS[verb]
             return run(action, options={option: words})
@@ -322,7 +322,7 @@ class CommandRunner:
             item = self._library.get(ids[number], deleted=True) if number in ids else None
             if not item:
                 missing.append(str(number))
-            elif item.deleted and command.verb != "undelete":
+            elif item.deleted and command.verb not in ("undelete", "undone"):
                 self._response.say(f"{number} is deleted. “restore {number}” brings it back.")
             else:
                 yield number, item

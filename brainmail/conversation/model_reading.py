@@ -119,7 +119,9 @@ class _JointReading:
             if any(command in self._by_rules.commands for command in own):
                 return replace(part, action="known")
         is_idle = part.action == "other" or (part.action == "remark" and not part.items)
-        if is_idle and part.said in self._by_rules.note:
+        on_topics = any(each.action in ("mute", "clear") for each in parts)
+        is_its_reason = on_topics and f"{part.said.rstrip(',')}," in self._reply
+        if is_idle and part.said in self._by_rules.note and not is_its_reason:
             return replace(part, action="new", items="")
         verb = _VERBS.get(part.action)
         alike = [each for each in parts if verb and _VERBS.get(each.action) == verb]

@@ -132,7 +132,9 @@ def _stale(when: When, now: datetime) -> tuple[tuple[int, int], ...]:
         return when.spans
     names_today = re.search(rf"(?<!next )\b{WEEKDAYS[now.weekday()][:3]}", when.phrase)
     days = [each.day for each in find_whens(when.phrase, now)]
-    return () if when.day in days or (names_today and when.day == now.date()) else when.spans[:1]
+    if when.day in days or (names_today and when.day == now.date()):
+        return ()
+    return when.spans[:1] if re.search(r"\d", when.phrase) else when.spans  # an hour stays
 
 
 @cache

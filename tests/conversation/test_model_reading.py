@@ -479,3 +479,9 @@ def test_what_the_rules_would_not_delete_is_skipped_only_if_the_model_says_so(ac
     part = ("Delete the rest of the reading", action, "the rest of the reading")
     found = orders(read(text, proposing(part)))
     assert [each for each in found if each.startswith("done")] == expected
+
+
+def test_the_reason_for_a_mute_is_no_note():
+    parts = ("I don't bake any more", "remark", ""), ("stop showing me bread", "mute", "", "bread")
+    request = read("I don't bake any more, stop showing me bread", proposing(*parts))
+    assert (orders(request), request.notes) == (["mute  bread"], ())

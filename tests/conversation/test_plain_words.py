@@ -328,3 +328,9 @@ def test_a_wish_for_more_that_names_no_item_goes_on_from_the_answer(digest, say,
     (answer,) = say(reply_to(digest, "Why does high tide come late?"))
     (answer,) = say(reply_to(answer, words))
     assert ("Nothing was done" not in said(answer)) == is_asked
+
+
+def test_reopening_what_is_deleted_restores_it(brain, digest, say):
+    (answer,) = say(reply_to(digest, "delete 1"))
+    say(reply_to(answer, "reopen 1"))
+    assert item(brain, "Tides")

@@ -306,6 +306,7 @@ def test_a_weekday_is_the_same_day_in_a_note_a_reminder_and_a_snooze(brain, mail
         ("Remind me tomorrow not to pay the bill", "", 11, "Remind me not to pay the bill"),
         ("Buy seats for tomorrow's match", "", 11, "Buy seats for tomorrow's match"),
         ("Ring Lee to move it to Thursday", "friday", 13, "Ring Lee to move it to Thursday"),
+        ("Email Jules tomorrow morning", "", 11, "Email Jules"),
         ("Review the RFC before Monday", "friday", 13, "Review the RFC before Monday"),
         ("Renew the permit, runs out 12 Mar", "friday", 13, "Renew the permit, runs out 12 Mar"),
     ],
