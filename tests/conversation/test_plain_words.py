@@ -334,3 +334,8 @@ def test_reopening_what_is_deleted_restores_it(brain, digest, say):
     (answer,) = say(reply_to(digest, "delete 1"))
     say(reply_to(answer, "reopen 1"))
     assert item(brain, "Tides")
+
+
+def test_an_order_after_a_question_is_still_an_order(digest, say):
+    (answer,) = say(reply_to(digest, "What is wild yeast? Give me more on 1"))
+    assert "wild yeast has settled" in said(answer) and "ocean is shallow" in said(answer)

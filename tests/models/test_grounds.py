@@ -238,3 +238,10 @@ def test_a_sentence_goes_to_the_source_that_says_it_whichever_was_cited_last():
     claim = "Hot keys overload their shard early, and adding shards will not help."
     verdict = Grounds([breakers, keys]).judge(claim, [Ground(0, "text", 0, "")])
     assert [passage.source for passage in verdict.passages] == [1]
+
+
+def test_a_citation_does_not_run_over_the_lines_of_a_note_which_may_be_cut_there():
+    lines = ["Marking takes most of the collector's time.", "Sweeping is cheap."]
+    claim = "Marking dominates the collector's time, and sweeping is cheap."
+    (passage,) = Grounds([ShownItem("Notes", note="\n".join(lines))]).judge(claim).passages
+    assert passage.text in lines

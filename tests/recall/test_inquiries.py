@@ -491,3 +491,8 @@ def test_same_for_another_subject_and_the_time_that_is_left(ask):
     assert left.text.endswith("They take 42 minutes to read.")
     ask("What did I save about tides in June?")
     assert titles(ask("same for sourdough").sources) == [SOURDOUGH]
+
+
+def test_the_last_post_is_no_subject():
+    asked = parse_inquiry("Have I read the last post?", TODAY, lambda name, value: False).inquiry
+    assert (asked.subjects, asked.end) == ((), "newest")
