@@ -11,7 +11,7 @@ from brainmail.actions.result import Result
 from brainmail.errors import UsageError
 from brainmail.library.corrections import as_one_correction
 from brainmail.library.item import Item, Reminder
-from brainmail.text.wording import long_day
+from brainmail.text.wording import at_time, long_day
 from brainmail.timeline import kinds
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ def put_off(library: "Library", item: Item, until: date, today: date) -> Result:
         if item.done:
             curate.mark_done(library, item, done=False)
         library.timeline.append(kinds.SNOOZE, {"until": until.isoformat()}, [item.id])
-    at = _at(item.remind_at if item.remind_on and item.remind_on <= until else None)
+    at = at_time(item.remind_at if item.remind_on and item.remind_on <= until else None)
     return Result(
         f"Snoozed: {{item}} comes back on {long_day(until)}{at}.", f"Back on {until}{at}: {{item}}"
     )
@@ -131,11 +131,7 @@ def _set(library: "Library", item: Item, reminder: Reminder) -> Result:
         if item.snoozed_until:
             library.timeline.append(kinds.SNOOZE, {"until": None}, [item.id])
         library.timeline.append(kinds.REMINDER, fields, [item.id])
-    return Result(f"Reminder on {long_day(reminder.day)}{_at(reminder.at)}: {{item}}")
-
-
-def _at(at: time | None) -> str:
-    return f" at {at:%H:%M}" if at else ""
+    return Result(f"Reminder on {long_day(reminder.day)}{at_time(reminder.at)}: {{item}}")
 
 
 def _has_passed(reminder: Reminder, now: datetime) -> bool:

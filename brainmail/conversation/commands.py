@@ -29,7 +29,7 @@ from brainmail.recall.answers.quoting import NEAREST
 from brainmail.templating import render
 from brainmail.text.layout import FENCED
 from brainmail.text.when import find_whens
-from brainmail.text.wording import clipped, count_of, listed, long_day
+from brainmail.text.wording import at_time, clipped, count_of, listed, long_day
 from brainmail.timeline.entry import Entry
 
 MOST_TEXTS = 5  # fuller summaries and whole articles in one mail
@@ -216,7 +216,7 @@ class CommandRunner:
                 with suppress(BrainmailError):  # the answer says that it has none
                     self._perform("remind", item.id, "", [when])
                 item = self._library.get(item.id) or item
-            days = [long_day(r.day) + (f" at {r.at:%H:%M}" if r.at else "") for r in item.reminders]
+            days = [long_day(r.day) + at_time(r.at) for r in item.reminders]
             its = "Its reminders are" if days[1:] else "Its reminder is"
             day = f" {its} on {listed(days)}." if days else ""
             if not (day or item.url) and note.asks_to_be_reminded:

@@ -161,7 +161,7 @@ class Grounds:
         terms = self._claimed(claim)
         chosen = self._closest(terms, after)
         if self._translated_into and language_of(claim) != self._language:
-            return self._judge_translation(claim, chosen)
+            return self._judge_translation(claim, terms, chosen)
         if objection := self._false_detail(claim, terms, chosen):
             return Verdict(objection)
         leads_on = self._only_leads_on(claim, terms)
@@ -171,7 +171,7 @@ class Grounds:
         if (is_empty or (leads_on and claim.endswith(":"))) and not re.search(r"\d", claim):
             return Verdict()
         shown = [at for at in chosen if self._bears_on(terms, at)]
-        return Verdict(passages=self._to_cite(claim, shown), is_borne_out=True)
+        return Verdict(passages=self._to_cite(claim, terms, shown), is_borne_out=True)
 
     def objection_to_summary(self, sentences: Sequence[str], least_share: float) -> str:
         """Return why these sentences are no summary of the sources, or "" if they may be one.
@@ -239,7 +239,7 @@ class Grounds:
                     return set(denied)
         return set()
 
-    def _judge_translation(self, claim: str, chosen: list[int]) -> Verdict:
+    def _judge_translation(self, claim: str, terms: set[str], chosen: list[int]) -> Verdict:
         """Only numbers, names and terms of art come through a translation."""
         language = self._translated_into
         numbers = self._numbers.lacking(claim, language, in_place=False)
@@ -247,7 +247,7 @@ class Grounds:
             return Verdict(f"it has a number or name that is not in the text: {lacking[0]}")
         if not chosen:
             return Verdict("it has no word of the text")
-        return Verdict(passages=self._to_cite(claim, chosen), is_borne_out=True)
+        return Verdict(passages=self._to_cite(claim, terms, chosen), is_borne_out=True)
 
     def _judge_code(self, code: str, after: Sequence[Ground]) -> Verdict:
         """Code may be cut, commented or pieced together, but its words must follow as there."""
@@ -296,16 +296,15 @@ class Grounds:
     def _only_leads_on(self, claim: str, terms: set[str]) -> bool:
         return self._weight(terms) < _LEAST_CLAIM * (3 if claim.endswith(":") else 1)
 
-    def _to_cite(self, claim: str, chosen: list[int]) -> tuple[Ground, ...]:
+    def _to_cite(self, claim: str, terms: set[str], chosen: list[int]) -> tuple[Ground, ...]:
         """Return the best run of sentences, and any of another source that adds enough to it."""
         # An everyday word is no reason to take in one more sentence.
-        worths = self._worths(self._claimed(claim))
-        worth = {term: each * self._weight({term}) for term, each in worths.items()}
+        worth = {term: each * self._weight({term}) for term, each in self._worths(terms).items()}
         whole, pairs = math.fsum(worth.values()), {*pairwise(_words(claim))}
         likely = {*map(self._source, chosen)}
 
-        def share(terms: set[str]) -> float:
-            return math.fsum(worth[term] for term in terms & worth.keys()) / whole
+        def share(held: set[str]) -> float:
+            return math.fsum(worth[term] for term in held & worth.keys()) / whole
 
         def merit(run: range) -> float:
             held, source = self._held_by(run), self._source(run[0])
@@ -324,15 +323,16 @@ class Grounds:
         # A title is cited only for a sentence that rests on nothing else.
         is_on_text = any(self._passages[at].part != "about" for at in chosen)
         starts = [at for at, each in enumerate(self._passages) if each.part != "about"]
-        runs = [run for at in (starts if is_on_text else chosen) for run in self._runs_from(at)]
+        starts = starts if is_on_text else chosen
         cited: list[Ground] = []
-        while runs := [run for run in runs if not self._held[run[0]].isdisjoint(worth)]:
-            best = max(runs, key=merit)
-            if cited and share(self._held_by(best)) < _FURTHER_SOURCE:
+        while starts := [at for at in starts if not self._held[at].isdisjoint(worth)]:
+            best = max((run for at in starts for run in self._runs_from(at)), key=merit)
+            taken = self._held_by(best)
+            if cited and share(taken) < _FURTHER_SOURCE:
                 break
             cited.append(self._joined(best))
-            worth = {term: each for term, each in worth.items() if term not in self._held_by(best)}
-            runs = [run for run in runs if self._source(run[0]) in likely - {cited[-1].source}]
+            worth = {term: each for term, each in worth.items() if term not in taken}
+            starts = [at for at in starts if self._source(at) in likely - {cited[-1].source}]
         return tuple(cited)
 
     def _runs_from(self, start: int) -> Iterator[range]:

@@ -21,7 +21,15 @@ from brainmail.media import ocr
 from brainmail.outgoing.content import MOST_IN_FULL, Line, MailContent, MailSection, to_do_name
 from brainmail.templating import render
 from brainmail.text.layout import LIST_MARK, code_spans, fenced_code, laid_out
-from brainmail.text.wording import clipped, clock_time, in_month, long_day, tiny_day, tiny_month
+from brainmail.text.wording import (
+    at_time,
+    clipped,
+    clock_time,
+    in_month,
+    long_day,
+    tiny_day,
+    tiny_month,
+)
 from brainmail.timeline import kinds
 from brainmail.timeline.store import Timeline
 
@@ -155,7 +163,8 @@ def _due(item: Item, today: date, *, is_due: bool) -> str:
     shown = [each for each in item.reminders if is_due or each.day >= today]
     words = (
         f"{'Was due' if each.day < today else 'Due today,' if each.day == today else 'Reminder:'} "
-        + (f"{long_day(each.day)} at {each.at:%H:%M}" if each.at else long_day(each.day))
+        + long_day(each.day)
+        + at_time(each.at)
         for each in shown
     )
     return " · ".join(words)

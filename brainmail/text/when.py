@@ -156,9 +156,9 @@ def read_when(words: str, now: datetime) -> When | None:
 
 def time_alone(words: str) -> str | None:
     """Return the time of day that the words are, if they name no day: "1pm" of "to 1pm"."""
-    if (part := _DAYTIME.fullmatch(_unled(words).removeprefix("the "))) and part[1] != "tonight":
-        return f"at {_PARTS_OF_DAY[part[1]]:02}:00"
     said = _unled(words)
+    if (part := _DAYTIME.fullmatch(said.removeprefix("the "))) and part[1] != "tonight":
+        return f"at {_PARTS_OF_DAY[part[1]]:02}:00"
     led = (said, f"at {said}")[: 1 if said.isdecimal() else 2]  # "7.30" and "half two" need no "at"
     clocks = filter(None, map(_CLOCK.fullmatch, led))
     return next((clock[0] for clock in clocks if _is_clock(clock, has_day=True)), None)

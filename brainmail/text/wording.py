@@ -1,7 +1,7 @@
 """Phrases that code writes about items: lists, dates and reading times."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, time
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = (
@@ -28,6 +28,11 @@ def minutes_or_hours(minutes: int) -> str:
 
 def long_day(day: date) -> str:
     return f"{day:%A} {short_day(day)}"
+
+
+def at_time(at: time | None) -> str:
+    """Return " at 09:30" to follow a day, or "" if there is no time."""
+    return f" at {at:%H:%M}" if at else ""
 
 
 def short_day(day: date) -> str:

@@ -278,9 +278,8 @@ class _Reading:
         """Read both if the tail opens with something that runs to its end."""
         bare = without_aside(tail)
         first = _PAUSE.split(plain := self._plain(bare))[0]
-        after = self._plain(self._line.partition(tail)[2].rstrip(".!?") + "?")
-        is_on_a_subject = asks_on_a_subject(plain) or (is_asked(tail) and asks_on_a_subject(after))
-        if asks_for_reading(first, f"{self._line} {tail}") and not is_on_a_subject:
+        is_wish = asks_for_reading(first, f"{self._line} {tail}")
+        if is_wish and not (asks_on_a_subject(plain) or self._goes_on_to_a_subject(tail)):
             self._read_orders(head, is_whole=False)
             self._orders.add(Command("next"))
             self._read_after_a_wish("".join(_PAUSE.split(bare, maxsplit=1)[1:]))
@@ -300,6 +299,11 @@ class _Reading:
         if is_question or asks_for_a_list(bare) or (self._questions and _ASKS_ON.match(plain)):
             return self._read_question(head, tail)
         return self._read_note(head, tail, bare, plain, is_cued=bool(is_cued))
+
+    def _goes_on_to_a_subject(self, tail: str) -> bool:
+        """Whether it is a question, and the rest of its line says what the reading is to be on."""
+        after = self._line.partition(tail)[2].rstrip(".!?") + "?"
+        return is_asked(tail) and asks_on_a_subject(self._plain(after))
 
     def _read_after_a_wish(self, rest: str) -> None:
         """Take in what follows "what should I read" in its sentence."""
